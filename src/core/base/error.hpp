@@ -25,7 +25,10 @@ inline constexpr const char* internal = "XX000";
 class Error : public std::runtime_error {
  public:
   Error(const char* sqlstate, const std::string& message, std::string detail = {}, std::string hint = {})
-      : std::runtime_error(message), sqlstate_(sqlstate), detail_(std::move(detail)), hint_(std::move(hint)) {}
+      : std::runtime_error(message),
+        sqlstate_(sqlstate),
+        detail_(std::move(detail)),
+        hint_(std::move(hint)) {}
 
   const char* sqlstate() const { return sqlstate_; }
   const std::string& detail() const { return detail_; }

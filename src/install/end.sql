@@ -1,0 +1,38 @@
+
+-- Default privileges may have handed our objects to anyone: only our own roles keep theirs.
+DO $$
+DECLARE
+    stranger text;
+    objects text;
+BEGIN
+    FOR stranger IN
+        SELECT 'PUBLIC'
+        UNION
+        SELECT granted.grantee::regrole::text FROM pg_default_acl, aclexplode(defaclacl) granted
+        WHERE granted.grantee NOT IN (0, defaclrole) AND granted.grantee::regrole::text NOT LIKE 'epicenter\_%'
+          AND granted.grantee::regrole::text <> quote_ident(current_user)
+    LOOP
+        FOREACH objects IN ARRAY ARRAY['', 'ALL TABLES IN', 'ALL SEQUENCES IN', 'ALL ROUTINES IN'] LOOP
+            EXECUTE format('REVOKE ALL ON %s SCHEMA epicenter, epicenter_internal FROM %s', objects, stranger);
+        END LOOP;
+    END LOOP;
+END $$;
+
+GRANT SELECT ON ALL TABLES IN SCHEMA epicenter TO epicenter_admin;
+GRANT EXECUTE ON ALL ROUTINES IN SCHEMA epicenter TO epicenter_admin;
+
+-- Every table and sequence is dumped whole, unless its feature has registered it with a filter.
+DO $$
+DECLARE
+    relation regclass;
+BEGIN
+    FOR relation IN
+        SELECT oid FROM pg_class
+        WHERE relnamespace IN ('epicenter'::regnamespace, 'epicenter_internal'::regnamespace)
+          AND relkind IN ('r', 'S')
+          AND oid NOT IN (SELECT unnest(extconfig) FROM pg_extension WHERE extname = 'pg_epicenter')
+        ORDER BY oid
+    LOOP
+        PERFORM pg_extension_config_dump(relation, '');
+    END LOOP;
+END $$;
