@@ -6,6 +6,7 @@ import atexit
 import functools
 import os
 import pwd
+import re
 import shutil
 import stat
 import subprocess
@@ -49,7 +50,20 @@ class Installation:
         unused = shutil.ignore_patterns("pg_epicenter*", "bitcode", "man", "doc", "*.a")
         for folder, copy in zip(folders, (self.bindir, self.pkglibdir, self.sharedir)):
             shutil.copytree(folder, copy, symlinks=True, ignore=unused, dirs_exist_ok=True)
+        if run([self.bindir / "pg_config", "--sharedir"]).strip() != str(self.sharedir):
+            self._relocate(folders)
         self.open_to_server()
+
+    def _relocate(self, folders: list[str]) -> None:
+        """Points conda's programs at the copy as conda does: their paths are fixed, with room to be rewritten."""
+        prefix = bytes(self.destdir)
+        for program in self.bindir.iterdir():
+            if not program.is_symlink():
+                image = program.read_bytes()
+                for folder in folders:
+                    padded = re.escape(folder.encode()) + rb"[^\0]*\0{%d}(?=\0)" % len(prefix)
+                    image = re.sub(padded, lambda found: prefix + found[0][: -len(prefix)], image)
+                program.write_bytes(image)
 
     def install_extension(self, source: Path = ROOT) -> None:
         """Runs `make install` into this copy."""
