@@ -22,6 +22,7 @@ LIBRARY := $(BUILD)/pg_epicenter.so
 CORE_OBJECTS := $(patsubst src/%.cpp,$(CORE_BUILD)/%.o,$(wildcard src/core/*/*.cpp))
 PG_OBJECTS := $(patsubst src/%.cpp,$(BUILD)/%.o,$(wildcard src/pg/*.cpp))
 FEATURE_OBJECTS := $(patsubst src/%.cpp,$(CORE_BUILD)/%.o,$(wildcard $(FEATURES:%=src/%/*.cpp)))
+CORE_LIB := $(CORE_BUILD)/libepicenter_core.a
 OBJECTS := $(CORE_OBJECTS) $(PG_OBJECTS) $(FEATURE_OBJECTS)
 
 OPTIMIZE ?= -O2
@@ -56,6 +57,10 @@ $(CORE_OBJECTS) $(FEATURE_OBJECTS): $(CORE_BUILD)/%.o: src/%.cpp
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $<
 
+$(CORE_LIB): $(CORE_OBJECTS)
+	@rm -f $@
+	@ar rcs $@ $^
+
 $(LIBRARY): $(OBJECTS)
 	@echo link $@
 	@$(CXX) -shared -Wl,--as-needed $(EXTRA_CXXFLAGS) -o $@ $^ $(EPICENTER_LIBS)
@@ -74,6 +79,13 @@ install-extension: all
 uninstall: uninstall-extension
 uninstall-extension:
 	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(LIBRARY))' '$(DESTDIR)$(datadir)/extension/$(notdir $(EXTENSION_SQL))'
+
+# Each file expects a database of its own, so pg_regress runs once for each.
+.PHONY: installcheck
+installcheck:
+	@for name in $(basename $(notdir $(wildcard sql/*.sql))); do \
+	  $(pg_regress_installcheck) --outputdir=$(BUILD) --load-extension=pg_epicenter --encoding=UTF8 $$name || exit; \
+	done
 
 .PHONY: clean-build
 clean: clean-build
