@@ -5,10 +5,11 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" control/pg_epi
 PG_MAJOR := $(shell $(PG_CONFIG) --version 2>/dev/null | sed 's/^[^0-9]*\([0-9]*\).*/\1/')
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 
+OUT ?= build
 # PGXS does not notice a change of server version, so each has its own folder.
-BUILD ?= build/pg$(PG_MAJOR)
+BUILD ?= $(OUT)/pg$(PG_MAJOR)
 # Only src/pg includes the server's headers, so all versions share the other objects.
-CORE_BUILD ?= build/common
+CORE_BUILD ?= $(OUT)/common
 
 # A feature may use those before it. The install script joins their SQL in this order.
 FEATURES := settings lineage alerts observers imports incidents correlation routing delivery advisor reports worker

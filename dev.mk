@@ -3,14 +3,15 @@
 JOBS ?= $(shell nproc)
 # Debian's Python packages are installed for this interpreter, whichever comes first on PATH.
 SYSTEM_PYTHON ?= /usr/bin/python3
-UNIT_BUILD ?= build/unit
+CLANG_TIDY ?= clang-tidy
+UNIT_BUILD ?= $(OUT)/unit
 
 python = PG_CONFIG='$(PG_CONFIG)' PYTHONPATH=scripts:test $(SYSTEM_PYTHON)
 need = PG_CONFIG='$(PG_CONFIG)' scripts/install-deps.sh
 # A make of its own, because PGXS may have been installed only a moment ago.
 remake = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: scratch server test test-slow unit-programs bench
+.PHONY: scratch server test test-slow test-sanitize unit-programs bench deb dist
 
 scratch server:
 	@$(need) demo
@@ -27,13 +28,15 @@ suite_e2e = test/e2e
 suites = unit regress pgtap isolation e2e
 
 MARK ?= not slow
+# One more than the cores, since tests often wait.
+WORKERS ?= $(if $(T),0,$(shell expr $(JOBS) + 1))
 chosen = $(or $(T),$(wildcard $(foreach suite,$(suites),$(suite_$(suite)))))
 unit_sources = $(foreach path,$(filter test/unit%,$(chosen)),$(filter %.cpp,$(path)) $(wildcard $(path)/*_test.cpp))
 
 test:
 	@$(need) test
 	@+$(remake) $(if $(filter-out test/unit%,$(chosen)),all)$(if $(strip $(unit_sources)), unit-programs)
-	@$(python) -m pytest -q -p suites --unit-dir=$(UNIT_BUILD) -m '$(MARK)' $(if $(T),,-n $(JOBS)) \
+	@$(python) -m pytest -q -p suites --unit-dir=$(UNIT_BUILD) -m '$(MARK)' -n $(WORKERS) \
 	  $(if $(K),-k '$(K)') $(if $(ACCEPT),--accept) $(PYTEST_FLAGS) $(chosen)
 
 .PHONY: $(suites:%=test-%)
@@ -42,6 +45,16 @@ $(suites:%=test-%): test-%:
 
 test-slow:
 	@+$(remake) test T='$(or $(T),test/e2e)' MARK=slow PYTEST_FLAGS=--time-limit=3600
+
+# The server is not instrumented, so it preloads the runtime, and with it the C++ library whose throw is intercepted.
+test-sanitize:
+	@+EPICENTER_SERVER_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	  $(remake) test OUT=build/sanitize OPTIMIZE='-O1 -g1' \
+	  EXTRA_CXXFLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+
+# Such as test-pg18. The unit tests are left out, since they use no server.
+test-pg%:
+	@+pg_config=$$(scripts/conda-postgres.sh $*) && $(remake) test PG_CONFIG="$$pg_config" suite_unit=
 
 unit-programs: $(CORE_LIB)
 	@cmake -S . -B $(UNIT_BUILD) -DCORE_LIB=$(abspath $(CORE_LIB)) -DCMAKE_CXX_FLAGS='$(EXTRA_CXXFLAGS)' \
@@ -60,3 +73,54 @@ bench-%: bench/%.py
 	@$(need) bench
 	@+$(remake) all
 	@$(python) $< $(ARGS)
+
+# Packages, left in build/.
+
+deb:
+	@$(need) deb
+	@+$(remake) all
+	@PG_CONFIG='$(PG_CONFIG)' scripts/make-deb.sh $(EXTVERSION) $(or $(TO),build)
+
+dist:
+	@mkdir -p $(or $(TO),build)
+	git archive --prefix=pg_epicenter-$(EXTVERSION)/ -o $(or $(TO),build)/pg_epicenter-$(EXTVERSION).zip HEAD
+
+# Lint. F narrows lint-tidy to some files or folders.
+
+lints = format shell python layers warnings tidy
+.PHONY: lint $(lints:%=lint-%) format
+
+cpp_files = $(shell find $(wildcard src test bench) -name '*.[ch]pp')
+python_files = $(shell find $(wildcard scripts bench examples) -name '*.py')
+
+lint:
+	@$(need) lint
+	@+$(remake) -k -O $(lints:%=lint-%)
+	@echo lint passed
+
+format:
+	@clang-format -i $(cpp_files)
+
+lint-format:
+	@clang-format --dry-run --Werror $(cpp_files)
+
+lint-shell:
+	@shellcheck .ci/run $(shell find scripts -name '*.sh')
+
+lint-python:
+	@$(python) -m flake8
+	@$(python) -m mypy --no-error-summary $(python_files)
+
+lint-layers:
+	@$(python) scripts/check_layers.py $(FEATURES)
+
+# .ci/run builds with the same settings, so it compiles only once.
+lint-warnings:
+	@+$(remake) all unit-programs OUT=build/strict EXTRA_CXXFLAGS=-Werror
+
+lint-tidy: $(patsubst %,build/tidy/%.ok,$(shell find $(or $(F),$(wildcard src test bench)) -name '*.cpp'))
+
+build/tidy/%.ok: % .clang-tidy $(shell find src -name '*.hpp')
+	@$(CLANG_TIDY) --quiet $< -- $(EPICENTER_CXXFLAGS) $(CLI_CXXFLAGS) $(SERVER_CXXFLAGS) \
+	  -Wno-unknown-warning-option -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that a job needs, or prints the line that would.
-# Usage: install-deps.sh build|demo|test|lint|bench...
+# Usage: install-deps.sh build|demo|test|lint|bench|deb...
 set -euo pipefail
 
 readonly oldest_major=15
@@ -50,6 +50,10 @@ packages_for() {
       echo python3
       postgres_package postgresql-MAJOR postgresql
       ;;
+    deb)
+      packages_for build
+      echo dpkg-dev
+      ;;
     bench)
       packages_for demo
       echo python3-psycopg
@@ -57,17 +61,18 @@ packages_for() {
       ;;
     test)
       packages_for demo
-      echo cmake libgtest-dev libgmock-dev python3-psycopg python3-pytest python3-pytest-xdist
+      packages_for deb
+      echo git cmake libgtest-dev libgmock-dev python3-psycopg python3-pytest python3-pytest-xdist
       echo libtap-parser-sourcehandler-pgtap-perl graphviz pgbouncer prometheus-alertmanager
       postgres_package postgresql-MAJOR-pgtap
       postgres_package postgresql-MAJOR-cron
       ;;
     lint)
       packages_for build
-      echo clang-format clang-tidy shellcheck flake8 mypy libgtest-dev libgmock-dev python3-psycopg
+      echo clang-format clang-tidy shellcheck flake8 mypy cmake libgtest-dev libgmock-dev python3-psycopg
       ;;
     *)
-      echo "install-deps.sh: unknown job \"$1\"; use build, demo, test, lint or bench" >&2
+      echo "install-deps.sh: unknown job \"$1\"; use build, demo, test, lint, bench or deb" >&2
       exit 2
       ;;
   esac

@@ -90,7 +90,9 @@ class Installation:
         """Options for `subprocess` that run a program as the server's account. PostgreSQL refuses root."""
         environment = self.environment()
         if preload := os.environ.get("EPICENTER_SERVER_PRELOAD"):
-            environment["LD_PRELOAD"] = preload
+            # PostgreSQL frees nothing at exit, and measures its stack by the address of a local.
+            sanitizer = "detect_leaks=0:detect_stack_use_after_return=0:abort_on_error=1:allocator_may_return_null=1"
+            environment |= {"LD_PRELOAD": preload, "ASAN_OPTIONS": sanitizer, "UBSAN_OPTIONS": "print_stacktrace=1"}
         options: dict[str, Any] = {"env": environment, "cwd": self.scratch}
         if os.geteuid() == 0:
             account = pwd.getpwnam("nobody")
