@@ -103,12 +103,12 @@ class Cluster:
         install: Installation | None = None,
         standby_of: Cluster | None = None,
     ) -> None:
-        self.installation = install or (standby_of.installation if standby_of else installation())
+        self.installation: Installation = install or (standby_of.installation if standby_of else installation())
         self.folder = self.installation.server_folder("cluster-")
         self.data = self.folder / "data"
-        self.host = str(self.folder)
-        self.admin = Database(self, "postgres")
-        self.config = {**_DEFAULTS, **(standby_of.config if standby_of else {})}
+        self.host: str = str(self.folder)
+        self.admin: Database = Database(self, "postgres")
+        self.config: dict[str, object] = {**_DEFAULTS, **(standby_of.config if standby_of else {})}
         if preload:
             self.config["shared_preload_libraries"] = "pg_epicenter"
         self.config |= config or {}

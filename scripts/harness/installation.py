@@ -124,6 +124,6 @@ class Installation:
 @functools.cache
 def installation(pg_config: str | None = None) -> Installation:
     """The PostgreSQL that $PG_CONFIG names, with this checkout's extension. Made once a process."""
-    copy = Installation(pg_config or os.environ.get("PG_CONFIG", "pg_config"))
+    copy = Installation(pg_config or os.environ.get("PG_CONFIG") or "pg_config")
     copy.install_extension()
     return copy

@@ -25,7 +25,7 @@ def run(command: Sequence[str | Path], **options: Any) -> str:
     if done.returncode != 0:
         words = " ".join(str(word) for word in command)
         raise CommandFailed(f"{words} exited with {done.returncode}\n{done.stdout}{done.stderr}")
-    return done.stdout
+    return str(done.stdout)
 
 
 def wait_until(condition: Callable[[], T | None], timeout: float = 30, interval: float = 0.05) -> T:
