@@ -11,11 +11,17 @@ need = PG_CONFIG='$(PG_CONFIG)' scripts/install-deps.sh
 # A make of its own, because PGXS may have been installed only a moment ago.
 remake = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: scratch server test test-slow test-sanitize unit-programs bench deb dist
+.PHONY: demo-build demo psql scratch server test test-slow test-sanitize unit-programs bench deb dist
 
-scratch server:
+demo-build:
 	@$(need) demo
-	@+$(remake) all
+	@test -e $(LIBRARY) || echo 'Building pg_epicenter. The first time takes a few minutes.'
+	@+$(remake) all >/dev/null
+
+demo psql: demo-build
+	@$(python) scripts/demo.py $(if $(MANIFEST),--manifest="$$MANIFEST") $(if $(filter psql,$@),--psql)
+
+scratch server: demo-build
 	@$(python) scripts/scratch.py $(if $(PRELOAD),--preload) $(if $(filter server,$@),--serve build/server.env)
 
 # Tests. T names files or folders, K picks tests by name, and ACCEPT=1 keeps new output as expected.
