@@ -35,7 +35,6 @@ struct Notes {
   DatabaseId database = InvalidOid;
   Latch* worker = nullptr;
   Order order = Order::stay;
-  bool poked = false;
   Desk::Report report{};
 };
 
@@ -156,9 +155,9 @@ void take_charge() {
   shared->status = {.pid = MyProcPid};
 }
 
-void publish_starvation(std::optional<Moment> since) {
+void publish_starvation(bool starved) {
   const Locked locked;
-  shared->status.starved_since = since;
+  shared->status.starved = starved;
 }
 
 Calls take_calls() {
@@ -187,8 +186,7 @@ std::optional<Desk> Desk::assign(schedule::Post post) {
 
 void Desk::poke() const {
   signal_after([&] {
-    desks[index_].poked = true;
-    desks[index_].report.finished = false;
+    desks[index_].report.poked = true;
     return desks[index_].worker;
   });
 }
@@ -218,7 +216,7 @@ void Desk::sit_down() const {
 
 void Desk::answer_poke() const {
   const Locked locked;
-  if (desks[index_].ticket == ticket_) desks[index_].poked = false;
+  if (desks[index_].ticket == ticket_) desks[index_].report.poked = false;
 }
 
 Order Desk::order() const {
@@ -235,11 +233,9 @@ void Desk::report(schedule::Lane lane, Moment due) const {
   });
 }
 
-bool Desk::finish() const {
+void Desk::finish() const {
   const Locked locked;
-  if (desks[index_].ticket != ticket_) return true;
-  desks[index_].report.finished = !desks[index_].poked;
-  return desks[index_].report.finished;
+  if (desks[index_].ticket == ticket_) desks[index_].report.finished = true;
 }
 
 }  // namespace epicenter::pg::switchboard

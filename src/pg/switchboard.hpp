@@ -24,8 +24,8 @@ void databases_changed();
 bool send_away(schedule::DatabaseId database);
 
 struct LauncherStatus {
-  int pid = 0;  // 0 when there is none
-  std::optional<schedule::Moment> starved_since;
+  int pid = 0;           // 0 when there is none
+  bool starved = false;  // of worker slots
 };
 LauncherStatus launcher_status();
 
@@ -33,7 +33,7 @@ LauncherStatus launcher_status();
 
 // Makes this process the launcher. Workers of an earlier one leave after their turn.
 void take_charge();
-void publish_starvation(std::optional<schedule::Moment> since);
+void publish_starvation(bool starved);
 
 struct Calls {
   std::vector<schedule::DatabaseId> woken;
@@ -51,7 +51,8 @@ class Desk {
 
   struct Report {
     std::array<schedule::Moment, schedule::lanes.size()> due;
-    bool finished = false;  // the worker said so, and has answered every poke
+    bool poked = false;     // and has not answered
+    bool finished = false;  // it left of its own accord
   };
   void poke() const;
   void give_order(schedule::Order order) const;
@@ -63,8 +64,7 @@ class Desk {
   void answer_poke() const;
   schedule::Order order() const;
   void report(schedule::Lane lane, schedule::Moment due) const;
-  // False if there is a poke to answer first.
-  bool finish() const;
+  void finish() const;
 
  private:
   schedule::Post post_{};

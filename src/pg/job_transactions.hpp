@@ -1,0 +1,46 @@
+// The Transactions that jobs are given, in a worker and inside CALL.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+
+#include "pg/call.hpp"
+#include "pg/job.hpp"
+
+namespace epicenter::pg {
+
+// Thrown by run(), before its body, when no job may touch the database.
+struct Unavailable : std::exception {
+  enum class Reason : std::uint8_t { no_extension, being_dropped, being_restored };
+
+  explicit Unavailable(Reason why) : reason(why) {}
+  const char* what() const noexcept override;
+
+  Reason reason;
+};
+
+// A body's failure comes out of run() as an Error. A ServerError is a cancellation or a failed commit, and
+// must end the worker or the call.
+class JobTransactions : public Transactions {
+ public:
+  // For a worker.
+  JobTransactions() = default;
+  // For a procedure. Throws if it was called where it cannot commit.
+  explicit JobTransactions(Call& call);
+  // A procedure's last call.
+  void close() const;
+
+  void run(const std::function<void()>& body) override;
+  bool turn_is_over() const override { return turn_is_over_(); }
+  void begin_turn(std::function<bool()> is_over) { turn_is_over_ = std::move(is_over); }
+
+ private:
+  void begin() const;
+  void commit() const;
+
+  bool in_procedure_ = false;
+  std::function<bool()> turn_is_over_ = [] { return false; };
+};
+
+}  // namespace epicenter::pg
