@@ -35,6 +35,8 @@ std::uint32_t hash_of(std::string_view shown) {
   return is_ascii(shown) ? hash_ignoring_ascii_case(shown) : hash_ignoring_ascii_case(fold(shown));
 }
 
+bool is_suffix(Rule rule) { return rule == Rule::suffix || rule == Rule::label; }
+
 bool same_but_for_case(std::string_view a, std::string_view b) { return a == b || fold(a) == fold(b); }
 
 // Whether one slip of the finger turns one into the other.
@@ -62,19 +64,21 @@ Directory::Spelling Directory::spelling(Rule rule, std::uint32_t entry) const {
 }
 
 std::string_view Directory::text(Rule rule, const Spelling& spelling) const {
-  const TextArena& arena = rule == Rule::full_name || rule == Rule::suffix ? names_ : other_names_;
+  const TextArena& arena = rule == Rule::full_name || is_suffix(rule) ? names_ : other_names_;
   return arena[spelling.text].substr(spelling.skip);
 }
 
 // Catches up with what was added since the last call, and is left usable by a cancel.
 const Directory::RuleIndex& Directory::index(Rule rule) const {
   RuleIndex& index = indexes_[static_cast<std::size_t>(rule)];
-  for (; rule == Rule::suffix && suffixes_listed_ < names_.size(); ++suffixes_listed_) {
+  for (; is_suffix(rule) && suffixes_listed_ < names_.size(); ++suffixes_listed_) {
     poll();
     const std::string_view full = names_[suffixes_listed_];
+    const bool made_up = full.starts_with("connector.") || full.starts_with("exposure.");
+    auto& suffixes = indexes_[static_cast<std::size_t>(made_up ? Rule::label : Rule::suffix)].spellings;
     for (auto rest = without_first_part(full); !rest.empty(); rest = without_first_part(rest)) {
       const auto skip = static_cast<std::uint32_t>(full.size() - rest.size());
-      index.spellings.push_back({suffixes_listed_, suffixes_listed_, skip});
+      suffixes.push_back({suffixes_listed_, suffixes_listed_, skip});
     }
   }
   const std::size_t count = rule == Rule::full_name ? names_.size() : index.spellings.size();
@@ -119,7 +123,8 @@ std::vector<Directory::Id> Directory::search(std::string_view name, Rule last, s
   auto by_suffix = matches(Rule::suffix, shown, limit);
   if (by_suffix.size() == 1 || last < Rule::short_name) return by_suffix;
   auto by_short_name = matches(Rule::short_name, shown, limit);
-  return by_short_name.size() == 1 || by_suffix.empty() ? by_short_name : by_suffix;
+  if (by_short_name.size() != 1 && !by_suffix.empty()) return by_suffix;
+  return by_short_name.empty() && last == Rule::label ? matches(Rule::label, shown, limit) : by_short_name;
 }
 
 std::optional<Directory::Id> Directory::find(std::string_view name, Rule last) const {

@@ -13,8 +13,9 @@
 
 namespace epicenter::names {
 
-// The ways in which a name can match an asset, in the order tried.
-enum class Rule : std::uint8_t { full_name, alias, former_name, suffix, short_name };
+// The ways in which a name can match an asset, in the order tried. The numbers are stored.
+// A label is the suffix of a name that we made up, such as connector.orders, so it yields to any table's.
+enum class Rule : std::uint8_t { full_name, alias, former_name, suffix, short_name, label };
 
 // Assets, numbered from 0, and their names. Each rule's index is built when first needed.
 class Directory {
@@ -29,13 +30,13 @@ class Directory {
   std::string_view name(Id asset) const { return names_[asset]; }
 
   // The one asset that `name` means under the rules up to `last`. Nothing if it is unknown or ambiguous.
-  std::optional<Id> find(std::string_view name, Rule last = Rule::short_name) const;
+  std::optional<Id> find(std::string_view name, Rule last = Rule::label) const;
 
   // Every asset that `name` could mean, in order of name: none if unknown, several if ambiguous.
-  std::vector<Id> candidates(std::string_view name, Rule last = Rule::short_name) const;
+  std::vector<Id> candidates(std::string_view name, Rule last = Rule::label) const;
 
   // Why find() gave nothing.
-  Error unresolved(std::string_view name, Rule last = Rule::short_name) const;
+  Error unresolved(std::string_view name, Rule last = Rule::label) const;
 
   // The first few names in a sentence.
   std::string in_words(const std::vector<Id>& assets) const;
@@ -64,7 +65,7 @@ class Directory {
 
   TextArena names_;
   TextArena other_names_;
-  mutable std::array<RuleIndex, 5> indexes_;
+  mutable std::array<RuleIndex, 6> indexes_;
   mutable Id suffixes_listed_ = 0;
 };
 
