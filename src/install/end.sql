@@ -36,3 +36,21 @@ BEGIN
         PERFORM pg_extension_config_dump(relation, '');
     END LOOP;
 END $$;
+
+-- A restore creates the extension and then loads its tables, in one session or several. Each of those
+-- sessions pauses the jobs until it ends.
+DO $$
+DECLARE
+    relation regclass;
+BEGIN
+    FOR relation IN
+        SELECT oid FROM pg_class
+        WHERE relnamespace IN ('epicenter'::regnamespace, 'epicenter_internal'::regnamespace) AND relkind = 'r'
+          AND oid NOT IN (SELECT config FROM pg_extension, unnest(extconfig, extcondition) dumped (config, condition)
+                          WHERE extname = 'pg_epicenter' AND condition = 'WHERE false')
+    LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER pause_when_restored BEFORE INSERT ON %s '
+                       'EXECUTE FUNCTION epicenter_internal.pause_when_restored()', relation);
+    END LOOP;
+END $$;
+SELECT epicenter_internal.pause_for_restore(), epicenter_internal.wake_workers();

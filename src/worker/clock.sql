@@ -19,21 +19,3 @@ RETURN (SELECT running FROM epicenter_internal.clock);
 COMMENT ON FUNCTION epicenter_internal.clock_running IS 'Whether workers or a scheduled tick() serve this database.';
 GRANT EXECUTE ON FUNCTION epicenter_internal.clock_running TO epicenter_reader;
 
--- A restore creates the extension and then loads its tables, in one session or several. Each of those
--- sessions pauses the jobs until it ends.
-DO $$
-DECLARE
-    relation regclass;
-BEGIN
-    FOR relation IN
-        SELECT oid FROM pg_class
-        WHERE relnamespace IN ('epicenter'::regnamespace, 'epicenter_internal'::regnamespace) AND relkind = 'r'
-          AND oid NOT IN (SELECT config FROM pg_extension, unnest(extconfig, extcondition) dumped (config, condition)
-                          WHERE extname = 'pg_epicenter' AND condition = 'WHERE false')
-    LOOP
-        EXECUTE format('CREATE TRIGGER pause_when_restored BEFORE INSERT ON %s '
-                       'EXECUTE FUNCTION epicenter_internal.pause_when_restored()', relation);
-    END LOOP;
-END $$;
-SELECT epicenter_internal.pause_for_restore(), epicenter_internal.wake_workers();
-
