@@ -38,16 +38,18 @@ void compare_first_column(ScanKey key, Relation index, StrategyNumber strategy, 
                          to_datum(value, type));
 }
 
-// Calls `visit` with `slot` holding each row whose key is in range. Without `low`, with every row.
+// Calls `visit`, until it returns false, with `slot` holding each row in range. A null end is open.
 void each_indexed(Relation table, Oid index_id, Snapshot snapshot, const Value* low, const Value* high,
-                  TupleTableSlot* slot, FunctionRef<void()> visit) {
+                  TupleTableSlot* slot, FunctionRef<bool()> visit) {
   Relation index = index_open(index_id, AccessShareLock);
   std::array<ScanKeyData, 2> keys{};
-  const int key_count = low == nullptr ? 0 : low == high ? 1 : 2;
-  if (key_count == 1) compare_first_column(keys.data(), index, BTEqualStrategyNumber, *low);
-  if (key_count == 2) {
-    compare_first_column(keys.data(), index, BTGreaterEqualStrategyNumber, *low);
-    compare_first_column(&keys[1], index, BTLessEqualStrategyNumber, *high);
+  int key_count = 0;
+  if (low != nullptr) {
+    const StrategyNumber strategy = low == high ? BTEqualStrategyNumber : BTGreaterEqualStrategyNumber;
+    compare_first_column(&keys[key_count++], index, strategy, *low);
+  }
+  if (high != nullptr && high != low) {
+    compare_first_column(&keys[key_count++], index, BTLessEqualStrategyNumber, *high);
   }
 #if PG_VERSION_NUM >= 180000
   IndexScanDesc scan = index_beginscan(table, index, snapshot, nullptr, key_count, 0);
@@ -55,10 +57,7 @@ void each_indexed(Relation table, Oid index_id, Snapshot snapshot, const Value* 
   IndexScanDesc scan = index_beginscan(table, index, snapshot, key_count, 0);
 #endif
   index_rescan(scan, keys.data(), key_count, nullptr, 0);
-  while (index_getnext_slot(scan, ForwardScanDirection, slot)) {
-    CHECK_FOR_INTERRUPTS();
-    visit();
-  }
+  while (index_getnext_slot(scan, ForwardScanDirection, slot) && visit()) CHECK_FOR_INTERRUPTS();
   index_endscan(scan);
   index_close(index, NoLock);
 }
@@ -84,8 +83,10 @@ void visit_slot(TupleTableSlot* slot, int columns, RowVisitor visit) {
 void read_index(const char* schema, const char* name, const char* index, const Value* low, const Value* high,
                 RowVisitor visit) {
   read_table(schema, name, [&](Relation table, TupleTableSlot* slot) {
-    each_indexed(table, find_relation(schema, index), GetActiveSnapshot(), low, high, slot,
-                 [&] { visit_slot(slot, 0, visit); });
+    each_indexed(table, find_relation(schema, index), GetActiveSnapshot(), low, high, slot, [&] {
+      visit_slot(slot, 0, visit);
+      return true;
+    });
   });
 }
 
@@ -129,13 +130,14 @@ class Writer : public TableSink {
 
  private:
   bool update(const Value& id) {
-    ItemPointerData place{};
+    bool found = false;
     state_->es_snapshot = GetActiveSnapshot();
     list_free(RelationGetIndexList(table_));  // fills in rd_pkindex
-    each_indexed(table_, table_->rd_pkindex, state_->es_snapshot, &id, &id, old_row_,
-                 [&] { place = old_row_->tts_tid; });
-    if (!ItemPointerIsValid(&place)) return false;
-    old_row_->tts_tid = place;
+    each_indexed(table_, table_->rd_pkindex, state_->es_snapshot, &id, &id, old_row_, [&] {
+      found = true;
+      return false;
+    });
+    if (!found) return false;
     ExecSimpleRelationUpdate(target_, state_, nullptr, old_row_, row_);
     return true;
   }
@@ -164,6 +166,17 @@ void Table::scan_index(const char* index, RowVisitor visit) const {
 
 void Table::scan_range(const char* index, const Value& low, const Value& high, RowVisitor visit) const {
   read_index(schema_, name_, index, &low, &high, visit);
+}
+
+bool Table::any_from(const char* index, const Value& low) const {
+  bool found = false;
+  read_table(schema_, name_, [&](Relation table, TupleTableSlot* slot) {
+    each_indexed(table, find_relation(schema_, index), GetActiveSnapshot(), &low, nullptr, slot, [&] {
+      found = true;
+      return false;
+    });
+  });
+  return found;
 }
 
 void Table::write(FunctionRef<void(TableSink&)> produce) const {

@@ -34,6 +34,9 @@ class Table {
     scan_range(index, key, key, visit);
   }
 
+  // Whether any row's first index column is `low` or above.
+  bool any_from(const char* index, const Value& low) const;
+
   // Stores whole rows, with no defaults and no statement triggers.
   void write(FunctionRef<void(TableSink&)> produce) const;
 

@@ -54,6 +54,7 @@ Oid extension_owner() {
 }  // namespace
 
 Time transaction_start() { return to_time(GetCurrentTransactionStartTimestamp()); }
+Time statement_start() { return to_time(GetCurrentStatementStartTimestamp()); }
 Time clock_time() { return to_time(GetCurrentTimestamp()); }
 
 std::int64_t transaction_id() {

@@ -11,8 +11,9 @@
 
 namespace epicenter::pg {
 
-// now() and clock_timestamp().
+// now(), statement_timestamp() and clock_timestamp().
 Time transaction_start();
+Time statement_start();
 Time clock_time();
 
 // This top-level transaction's xid8. It is given one if it has none.

@@ -7,6 +7,7 @@
 #include "pg/datum.hpp"
 
 extern "C" {
+#include <access/detoast.h>
 #include <catalog/pg_type.h>
 #include <mb/pg_wchar.h>
 #include <utils/array.h>
@@ -156,6 +157,10 @@ void to_datums(Values values, TupleDesc shape, Datum* datums, bool* nulls) {
 }
 
 void Field::refuse_null() { throw Error(sqlstate::null_not_allowed, "a value is null where one is needed"); }
+
+std::size_t Field::bytes() const {
+  return null_ ? 0 : guard([&] { return toast_raw_datum_size(datum_); }) - VARHDRSZ;
+}
 
 std::int64_t Field::read_integer() const {
   switch (type_) {

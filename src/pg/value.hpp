@@ -86,6 +86,9 @@ class Field {
     }
   }
 
+  // The uncompressed size of a text or jsonb, without reading it. 0 for NULL.
+  std::size_t bytes() const;
+
   // Empty for NULL.
   std::string_view text() const { return null_ ? std::string_view{} : read_text(); }
 
