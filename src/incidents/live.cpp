@@ -1,0 +1,112 @@
+#include "incidents/live.hpp"
+
+#include <algorithm>
+
+#include "alerts/rows.hpp"
+#include "core/grouping/record.hpp"
+#include "incidents/policy.hpp"
+#include "lineage/cache.hpp"
+#include "pg/sql.hpp"
+#include "pg/table.hpp"
+
+namespace epicenter::incidents {
+namespace {
+
+// Empty while it is in use, so an error part way through an update discards it.
+std::unique_ptr<Live> cached;
+
+// This transaction's latest draft. Undoing it must discard the cache.
+struct OwnDraft {
+  std::uint32_t subtransaction;
+  std::uint32_t command;
+};
+std::optional<OwnDraft> own_draft;
+
+const pg::TransactionHooks hooks{.ended =
+                                     [](bool committed) {
+                                       if (own_draft && !committed) cached.reset();
+                                       own_draft.reset();
+                                     },
+                                 .rolled_back_to =
+                                     [](std::uint32_t subtransaction) {
+                                       if (own_draft && own_draft->subtransaction >= subtransaction)
+                                         cached.reset();
+                                     }};
+
+}  // namespace
+
+Live::Live(const settings::Stamps& loaded_stamps)
+    : stamps(loaded_stamps),
+      progress(read_progress()),
+      state(lineage::current_graph(), current_policy(), history),
+      search(state),
+      horizon(pg::snapshot_horizon()) {
+  state.clock = pg::clock_time();
+  load_open(state);
+  if (progress.lineage != stamps.lineage) {
+    for (grouping::Incident& incident : state.incidents) incident.figures_stale = true;
+  }
+  replay(read_drafts(progress));
+}
+
+void Live::catch_up() {
+  pg::Horizon now = pg::snapshot_horizon();
+  replay(read_drafts_between(horizon, now));
+  horizon = std::move(now);
+}
+
+bool Live::count(const Draft& draft) {
+  if (!draft_ids.insert(draft.id).second) return false;
+  draft_alerts += draft.alert_ids.size();
+  oldest_draft = std::min(oldest_draft, draft.created_at);
+  return true;
+}
+
+void Live::replay(const std::vector<Draft>& drafts) {
+  for (const Draft& draft : drafts) {
+    if (!count(draft)) continue;
+    state.clock = draft.created_at;
+    alerts::read_alerts(draft.alert_ids, [&](const alerts::Alert& alert) { grouping::record(state, alert); });
+    grouping::replay(state, draft.decisions);
+  }
+}
+
+void Live::add_draft(std::vector<std::int64_t> alert_ids, grouping::Decisions decisions) {
+  const Draft draft{pg::next_value("draft_id"), state.clock, std::move(alert_ids), std::move(decisions)};
+  pg::listen(hooks);
+  own_draft = {std::max(pg::subtransaction_id(), own_draft ? own_draft->subtransaction : 0),
+               pg::current_command()};
+  append_draft(draft);
+  count(draft);
+}
+
+std::unique_ptr<Live> take_live() {
+  std::unique_ptr<Live> live = std::move(cached);
+  pg::with_snapshot([&] {
+    const settings::Stamps stamps = settings::read_stamps();
+    if (live && live->stamps == stamps) {
+      live->catch_up();
+    } else {
+      live.reset();  // first, so that two are never in memory
+      live = std::make_unique<Live>(stamps);
+    }
+  });
+  return live;
+}
+
+void with_live(FunctionRef<void(Live&)> use) {
+  pg::with_snapshot([&] {
+    const Live* const before = cached.get();
+    const settings::Stamps stamps_before = before != nullptr ? before->stamps : settings::Stamps{};
+    std::unique_ptr<Live> live = take_live();
+    // Catching up never looks for our own drafts, so a state loaded without one of them must not be kept.
+    const bool incomplete =
+        live->stamps != stamps_before && own_draft && live->horizon.command <= own_draft->command;
+    use(*live);
+    if (!incomplete) cached = std::move(live);
+  });
+}
+
+void forget_live() { cached.reset(); }
+
+}  // namespace epicenter::incidents
