@@ -18,6 +18,8 @@ feature_sql = $(wildcard src/$1/tables.sql) \
 	$(filter-out %/tables.sql %/views.sql,$(sort $(wildcard src/$1/*.sql))) $(wildcard src/$1/views.sql)
 SQL_PARTS := src/install/begin.sql $(foreach f,pg $(FEATURES),$(call feature_sql,$f)) src/install/end.sql
 EXTENSION_SQL := $(BUILD)/pg_epicenter--$(EXTVERSION).sql
+UPGRADES := $(patsubst control/%,$(BUILD)/%,$(wildcard control/pg_epicenter--*--*.sql))
+SCRIPT_FILES := $(EXTENSION_SQL) $(UPGRADES)
 LIBRARY := $(BUILD)/pg_epicenter.so
 
 CORE_OBJECTS := $(patsubst src/%.cpp,$(CORE_BUILD)/%.o,$(wildcard src/core/*/*.cpp))
@@ -36,12 +38,12 @@ EPICENTER_LIBS = -lcurl -licuuc
 COMPILE = $(if $(shell command -v ccache),ccache) $(CXX) $(EPICENTER_CXXFLAGS) -MMD -MP -c
 
 MODULEDIR = extension
-DATA = control/pg_epicenter.control $(wildcard control/pg_epicenter--*.sql)
+DATA = control/pg_epicenter.control
 NO_INSTALLCHECK = 1
 override with_llvm = no
 
 .PHONY: all install install-extension uninstall-extension
-all: $(LIBRARY) $(EXTENSION_SQL)
+all: $(LIBRARY) $(SCRIPT_FILES)
 
 ifneq ($(PGXS),)
 include $(PGXS)
@@ -71,15 +73,21 @@ $(EXTENSION_SQL): $(SQL_PARTS)
 	@echo join $@
 	@cat $^ > $@
 
+# An upgrade ends as an install does, so that its new objects get their grants and are dumped.
+$(UPGRADES): $(BUILD)/%: control/% src/install/end.sql
+	@mkdir -p $(@D)
+	@cat $^ > $@
+
 install: install-extension
 install-extension: all
 	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(datadir)/extension'
 	$(INSTALL_SHLIB) $(LIBRARY) '$(DESTDIR)$(pkglibdir)/'
-	$(INSTALL_DATA) $(EXTENSION_SQL) '$(DESTDIR)$(datadir)/extension/'
+	$(INSTALL_DATA) $(SCRIPT_FILES) '$(DESTDIR)$(datadir)/extension/'
 
 uninstall: uninstall-extension
 uninstall-extension:
-	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(LIBRARY))' '$(DESTDIR)$(datadir)/extension/$(notdir $(EXTENSION_SQL))'
+	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(LIBRARY))'
+	rm -f $(addprefix '$(DESTDIR)$(datadir)/extension'/,$(notdir $(SCRIPT_FILES)))
 
 # Each file expects a database of its own, so pg_regress runs once for each.
 .PHONY: installcheck

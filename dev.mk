@@ -6,12 +6,12 @@ SYSTEM_PYTHON ?= /usr/bin/python3
 CLANG_TIDY ?= clang-tidy
 UNIT_BUILD ?= $(OUT)/unit
 
-python = PG_CONFIG='$(PG_CONFIG)' PYTHONPATH=scripts:test $(SYSTEM_PYTHON)
+python = PG_CONFIG='$(PG_CONFIG)' PYTHONPATH=scripts:test:test/e2e $(SYSTEM_PYTHON)
 need = PG_CONFIG='$(PG_CONFIG)' scripts/install-deps.sh
 # A make of its own, because PGXS may have been installed only a moment ago.
 remake = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: demo-build demo psql scratch server test test-slow test-sanitize unit-programs bench deb dist
+.PHONY: demo-build demo psql scratch server test test-slow test-sanitize unit-programs bench deb dist release-fixture
 
 demo-build:
 	@$(need) demo
@@ -90,6 +90,10 @@ deb:
 dist:
 	@mkdir -p $(or $(TO),build)
 	git archive --prefix=pg_epicenter-$(EXTVERSION)/ -o $(or $(TO),build)/pg_epicenter-$(EXTVERSION).zip HEAD
+
+# The dump of this version that every later one must restore.
+release-fixture: all
+	@$(python) scripts/release_fixture.py
 
 # Lint. F narrows lint-tidy to some files or folders.
 
