@@ -44,7 +44,9 @@ void KnownAssets::add_alias(StoredId asset, std::string_view alias) {
 
 std::vector<StoredId> KnownAssets::candidates(std::string_view name, names::Rule last) const {
   std::vector<StoredId> assets;
-  for (const auto number : directory_.candidates(name, last)) assets.push_back(ids_[number]);
+  for (const auto number : directory_.candidates(name, last)) {
+    if (std::find(assets.begin(), assets.end(), ids_[number]) == assets.end()) assets.push_back(ids_[number]);
+  }
   return assets;
 }
 

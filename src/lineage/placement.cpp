@@ -80,7 +80,7 @@ class Placer {
     if (auto found = by_name(placed); !found.empty()) return found;
     // One model built in two places, as for development and production, is two assets.
     const auto read_elsewhere = by_alias(placed);
-    if (!read_elsewhere || has_builder(*read_elsewhere)) return {};
+    if (!read_elsewhere || named_.contains(*read_elsewhere) || has_builder(*read_elsewhere)) return {};
     rename_stored(change_, *read_elsewhere, known_.name(*read_elsewhere), placed.name);
     known_.add(*read_elsewhere, placed.name);
     return {*read_elsewhere};
