@@ -62,8 +62,10 @@ def main() -> None:
         rows.append(["Its memory", f"{memory:.1f} MB", "", f"20 MB: {bench.verdict(memory <= 20)}"])
 
         start, name, size = db.rows(f"""
-            SELECT id, name, size FROM nodes, LATERAL (SELECT count(*) FROM epicenter.blast_radius(name)) r (size)
-            WHERE id < 200 ORDER BY abs(size - {RADIUS}) LIMIT 1""")[0]
+            SELECT id, name, size
+            FROM (SELECT * FROM nodes WHERE id IN (SELECT src FROM edges) ORDER BY id LIMIT 200) n,
+                 LATERAL (SELECT count(*) FROM epicenter.blast_radius(name)) r (size)
+            ORDER BY abs(size - {RADIUS}) LIMIT 1""")[0]
         ours = median_ms(conn, f"SELECT count(asset) FROM epicenter.blast_radius('{name}')", 101)
         rivals = [("a recursive CTE", RECURSIVE, 20)]
         if cluster.installation.has_extension("pgrouting"):

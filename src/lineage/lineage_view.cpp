@@ -40,14 +40,8 @@ class Rows {
     edges(change, find_or_add(change, asset_names(), source_of)).add(change);
   }
 
-  void remove(Change& change) const {
-    const KnownAssets known{asset_names()};
-    std::vector<StoredId> ids;
-    // Another transaction may have removed the asset since the row was read.
-    for (const auto name : asset_names())
-      ids.push_back(known.resolve(name, names::Rule::full_name).value_or(0));
-    edges(change, ids).remove(change);
-  }
+  void add_if_assets_exist(Change& change) const { edges(change, existing_assets()).add(change); }
+  void remove(Change& change) const { edges(change, existing_assets()).remove(change); }
 
  private:
   struct Row {
@@ -67,6 +61,16 @@ class Rows {
     std::vector<std::string_view> names;
     for (std::uint32_t asset = 0; asset < assets_.size(); ++asset) names.push_back(assets_[asset]);
     return names;
+  }
+
+  // 0 for the others.
+  std::vector<StoredId> existing_assets() const {
+    const std::vector<std::string_view> names = asset_names();
+    const KnownAssets known{names};
+    std::vector<StoredId> ids;
+    ids.reserve(names.size());
+    for (const auto name : names) ids.push_back(known.resolve(name, names::Rule::full_name).value_or(0));
+    return ids;
   }
 
   EdgeSet edges(Change& change, const std::vector<StoredId>& ids) const {
@@ -92,6 +96,7 @@ class Rows {
 struct Batch {
   Rows removed;
   Rows added;
+  Rows loops;  // ends that differ only by case: an edge between twins, or else nothing
 };
 
 }  // namespace
@@ -100,14 +105,17 @@ EPICENTER_FUNCTION(keep_lineage_row)(pg::Call& call) {
   const pg::Trigger trigger{call};
   Batch& batch = PendingRows<Batch>::current();
   if (trigger.event() != pg::Trigger::Event::insert) batch.removed.keep(trigger.old_row());
-  if (trigger.event() != pg::Trigger::Event::remove) batch.added.keep(trigger.new_row());
+  if (trigger.event() == pg::Trigger::Event::remove) return;
+  const pg::Row row = trigger.new_row();
+  (names::key(row[0].text()) == names::key(row[1].text()) ? batch.loops : batch.added).keep(row);
 }
 
 EPICENTER_FUNCTION(write_lineage_rows)(pg::Call& /*call*/) {
   const Batch batch = PendingRows<Batch>::take();
-  if (batch.removed.empty() && batch.added.empty()) return;
+  if (batch.removed.empty() && batch.added.empty() && batch.loops.empty()) return;
   Change change;
   if (!batch.removed.empty()) batch.removed.remove(change);
+  if (!batch.loops.empty()) batch.loops.add_if_assets_exist(change);
   batch.added.add(change);
   change.finish();
 }
