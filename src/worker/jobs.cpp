@@ -6,9 +6,12 @@
 
 #include "core/base/text.hpp"
 #include "core/schedule/backoff.hpp"
+#include "correlation/job.hpp"
+#include "delivery/job.hpp"
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
+#include "routing/job.hpp"
 
 namespace epicenter::worker {
 namespace {
@@ -69,7 +72,12 @@ void record(const pg::Job& job, const std::optional<std::string>& error) {
 }  // namespace
 
 std::span<const Assignment> assignments() {
-  static const std::vector<Assignment> all{};
+  static const std::vector<Assignment> all{
+      {&correlation::settle_job, Lane::settle, 1s},
+      {&correlation::sweep_job, Lane::settle},
+      {&routing::route_job, Lane::settle},
+      {&delivery::deliver_job, Lane::deliver},
+  };
   return all;
 }
 

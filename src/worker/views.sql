@@ -22,6 +22,8 @@ WHERE failures > 0 OR failed_at > now() - interval '7 days';
 
 CREATE VIEW epicenter.health (item, ok, detail) AS
 SELECT * FROM epicenter_internal.health_clock
+UNION ALL SELECT * FROM epicenter_internal.health_routing
+UNION ALL SELECT * FROM epicenter_internal.health_delivery
 UNION ALL SELECT * FROM epicenter_internal.health_jobs;
 COMMENT ON VIEW epicenter.health IS 'Whether pg_epicenter itself is working. Watch for a row where ok is false.';
 GRANT SELECT ON epicenter.health TO epicenter_reader;
