@@ -11,7 +11,7 @@ LANGUAGE c AS 'MODULE_PATHNAME', 'epicenter_pause_for_restore';
 
 -- A session that loaded a dump and was then left open must not stop the clock for good.
 CREATE FUNCTION epicenter_internal.restoring_session() RETURNS int
-LANGUAGE sql
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT min(l.pid)
     FROM pg_locks l JOIN pg_stat_activity a ON a.pid = l.pid

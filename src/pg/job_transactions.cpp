@@ -27,6 +27,8 @@ namespace {
 
 using Reason = Unavailable::Reason;
 
+constexpr std::string_view lock_not_available = "55P03";
+
 // Sessions that load a dump hold this in RowExclusiveLock until they end, and each job transaction in
 // ShareLock. The modes conflict with each other and not with themselves. It is advisory so as to outlast a
 // failed statement; the last field keeps it apart from users' locks. job.sql looks for it in pg_locks.
@@ -82,7 +84,9 @@ JobTransactions::JobTransactions(Call& call) : in_procedure_(true) {
   guard([] { SPI_connect_ext(SPI_OPT_NONATOMIC); });
 }
 
-void JobTransactions::close() const { guard([] { SPI_finish(); }); }
+void JobTransactions::close() const {
+  guard([] { SPI_finish(); });
+}
 
 void JobTransactions::run(const std::function<void()>& body) {
   begin();
@@ -101,6 +105,7 @@ void JobTransactions::run(const std::function<void()>& body) {
   }
   commit();
   if (obstacle) throw Unavailable{*obstacle};
+  if (problem && problem->sqlstate == lock_not_available) throw LockTimeout{};
   if (problem) throw Error(sqlstate::internal, problem->message);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <stdexcept>
 
 #include "pg/call.hpp"
 #include "pg/job.hpp"
@@ -20,8 +21,13 @@ struct Unavailable : std::exception {
   Reason reason;
 };
 
-// A body's failure comes out of run() as an Error. A ServerError is a cancellation or a failed commit, and
-// must end the worker or the call.
+// Thrown by run() when its body waited too long for someone's lock.
+struct LockTimeout : std::runtime_error {
+  LockTimeout() : std::runtime_error("gave up waiting for a lock that another transaction holds") {}
+};
+
+// Any other failure of a body comes out of run() as an Error. A ServerError is a cancellation or a failed
+// commit, and must end the worker or the call.
 class JobTransactions : public Transactions {
  public:
   // For a worker.

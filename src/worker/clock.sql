@@ -11,7 +11,7 @@ GRANT EXECUTE ON FUNCTION epicenter_internal.worker_state TO epicenter_reader;
 CREATE VIEW epicenter_internal.clock AS
 SELECT workers, ticked_at, workers = 'running' OR coalesce(ticked_at > now() - interval '10 minutes', false) AS running
 FROM epicenter_internal.worker_state() workers,
-     (SELECT max(at) AS ticked_at FROM epicenter_internal.last_tick) t;
+     (SELECT max(at) AS ticked_at FROM epicenter_internal.last_run WHERE task = 'tick') t;
 
 CREATE FUNCTION epicenter_internal.clock_running() RETURNS boolean
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp

@@ -12,6 +12,7 @@
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
 #include "routing/job.hpp"
+#include "worker/retention.hpp"
 
 namespace epicenter::worker {
 namespace {
@@ -19,6 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 using schedule::Lane;
 
+// Each settling makes every other backend reload its cache of open incidents.
+constexpr auto settle_spacing = 1s;
 constexpr std::size_t max_error_bytes = 1000;
 // Whatever lies further off is asked about again long before, and cannot overflow a clock.
 constexpr Duration horizon = 24h;
@@ -45,10 +48,12 @@ std::optional<Duration> ask(const pg::Job& job) {
   return std::clamp(*due, now, now + horizon) - now;
 }
 
+// A lock may come free at any moment, so waiting for one earns no longer pause.
 std::optional<Duration> time_until_retry(const pg::Job& job) {
   const pg::Result failing = pg::query(
-      "SELECT failures, failed_at FROM epicenter_internal.job_error WHERE job = $1 AND failures > 0",
-      {job.name});
+      R"(SELECT CASE message WHEN $2 THEN 1 ELSE failures END, failed_at
+         FROM epicenter_internal.job_error WHERE job = $1 AND failures > 0)",
+      {job.name, pg::LockTimeout{}.what()});
   if (failing.empty()) return std::nullopt;
   const Duration wait = schedule::backoff(failing[0].get<int>(0));
   const Duration since = pg::clock_time() - failing[0].get<Time>(1);
@@ -73,10 +78,11 @@ void record(const pg::Job& job, const std::optional<std::string>& error) {
 
 std::span<const Assignment> assignments() {
   static const std::vector<Assignment> all{
-      {&correlation::settle_job, Lane::settle, 1s},
+      {&correlation::settle_job, Lane::settle, settle_spacing},
       {&correlation::sweep_job, Lane::settle},
       {&routing::route_job, Lane::settle},
       {&delivery::deliver_job, Lane::deliver},
+      {&prune_job, Lane::prune},
   };
   return all;
 }

@@ -7,8 +7,14 @@ CREATE TABLE epicenter_internal.job_error (
     message   text NOT NULL);
 SELECT pg_extension_config_dump('epicenter_internal.job_error', 'WHERE false');
 
-CREATE TABLE epicenter_internal.last_tick (
-    only_row boolean PRIMARY KEY CHECK (only_row),
-    at       timestamptz NOT NULL);
-SELECT pg_extension_config_dump('epicenter_internal.last_tick', 'WHERE false');
+CREATE TABLE epicenter_internal.last_run (
+    task text PRIMARY KEY,  -- 'tick' or 'prune'
+    at   timestamptz NOT NULL);
+SELECT pg_extension_config_dump('epicenter_internal.last_run', 'WHERE false');
+
+CREATE FUNCTION epicenter_internal.note_run(task text) RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO epicenter_internal.last_run VALUES (task, now()) ON CONFLICT (task) DO UPDATE SET at = now();
+END;
 

@@ -1,10 +1,9 @@
 // CALL epicenter.tick(): the workers' jobs, one after another, in the caller's session.
 #include <map>
-#include <vector>
+#include <string>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "pg/background.hpp"
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
 #include "worker/jobs.hpp"
@@ -26,10 +25,7 @@ class Tick {
 
   // Pages go out first, and again after each turn of slow work, which may have raised alerts.
   void run() {
-    transactions_.run([] {
-      pg::query(R"(INSERT INTO epicenter_internal.last_tick VALUES (true, now())
-                   ON CONFLICT (only_row) DO UPDATE SET at = excluded.at)");
-    });
+    transactions_.run([] { pg::query("SELECT epicenter_internal.note_run('tick')"); });
     const auto deadline = Clock::now() + budget;
     do {
       work_left_ = false;
@@ -83,19 +79,6 @@ EPICENTER_FUNCTION(tick)(pg::Call& call) {
   }
   transactions.close();
   tick.raise_errors();
-}
-
-// Why no workers serve this database, or "running".
-EPICENTER_FUNCTION(worker_state)(pg::Call& call) {
-  const auto state = [] {
-    if (pg::in_recovery()) return "standby";
-    if (!pg::switchboard::installed()) return "not preloaded";
-    if (!pg::workers_enabled()) return "switched off";
-    const pg::switchboard::LauncherStatus launcher = pg::switchboard::launcher_status();
-    if (launcher.pid == 0) return "no launcher";
-    return launcher.starved ? "starved" : "running";
-  };
-  call.returns(state());
 }
 
 }  // namespace epicenter::worker
