@@ -119,7 +119,7 @@ class Replay {
       case moved:
         return move(failure(decision[1]), incident(decision[2]), incident(decision[3]));
       case rooted:
-        return set_root(incident(decision[1]), failure(decision[2]));
+        return set_root(state_.find_incident(decision[1]), state_.find_failure(decision[2]));
       case marked:
         return mark(failure(decision[1]), decision[2] != 0);
       default:
@@ -157,11 +157,16 @@ class Replay {
 
   void set_root(IncidentRef incident, FailureRef root) {
     if (incident == none || root == none) return;
+    const Incident& target = state_.incidents[incident];
+    if (!target.open && target.survivor == none) return;
     const IncidentRef home = state_.failures[root].incident;
-    if (home == incident || state_.incidents[incident].root == none) state_.set_root(incident, root);
+    // An incident that has no say over the failure still takes its name from it, if it has no other.
+    if (home == incident || target.root == none || target.survivor != none) state_.set_root(incident, root);
     // Another writer opened an incident for the same failure.
-    if (home != incident && home != none && state_.incidents[incident].root == root)
+    if (target.open && target.root == root && home != incident && home != none &&
+        state_.failures[root].open) {
       state_.absorb(home, incident);
+    }
   }
 
   void mark(FailureRef failure, bool is_root) {

@@ -144,11 +144,8 @@ void resolve(State& state, IncidentRef ref, Time at, const std::string& resoluti
     if (std::exchange(failure.firing, false)) failure.cleared_at = at;
     state.close_failure(member);
   }
-  incident.open = false;
-  incident.resolved_at = at;
-  incident.resolution = resolution;
   incident.figures.failing_assets = 0;
-  incident.storage.changed = true;
+  state.close_incident(ref, at, resolution);
 }
 
 }  // namespace epicenter::grouping

@@ -18,8 +18,4 @@ int end_incidents(State& state, Search& search, Time as_of);
 // Closes an incident and its failures, and remembers that for each check.
 void resolve(State& state, IncidentRef incident, Time at, const std::string& resolution);
 
-inline constexpr const char* auto_resolution = "auto";
-inline constexpr const char* handover_resolution = "handed_over";
-inline constexpr const char* known_error_resolution = "known_error";
-
 }  // namespace epicenter::grouping

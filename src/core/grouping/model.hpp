@@ -136,5 +136,8 @@ struct Note {
 };
 
 inline constexpr const char* system_actor = "system";
+inline constexpr const char* auto_resolution = "auto";
+inline constexpr const char* handover_resolution = "handed_over";
+inline constexpr const char* known_error_resolution = "known_error";
 
 }  // namespace epicenter::grouping

@@ -227,13 +227,24 @@ class Regrouping {
   Failures waiting_;  // the component's undecided failures, earliest first
 };
 
+// A writer that lost a race can be left with an incident whose alerts all went elsewhere.
+void close_empty(State& state, IncidentRef incident) {
+  const FailureRef root = state.incidents[incident].root;
+  const IncidentRef home = root != none && state.failures[root].open ? state.failures[root].incident : none;
+  if (home != none) return state.merge(incident, home);
+  state.close_incident(incident, state.clock, auto_resolution);
+  state.note(incident, "resolved", "Closed by the system, since it has no members. 0 alerts were linked.");
+}
+
 }  // namespace
 
 void regroup(State& state, Search& search) { Regrouping{state, search}.run(); }
 
 void doubt_everything(State& state) {
   for (IncidentRef incident = 0; incident < state.incidents.size(); ++incident) {
-    if (state.incidents[incident].open) state.replace_lost_root(incident);
+    if (!state.incidents[incident].open) continue;
+    state.replace_lost_root(incident);
+    if (state.incidents[incident].members.empty()) close_empty(state, incident);
   }
   state.doubts.stronger.clear();
   state.doubts.shaken.clear();

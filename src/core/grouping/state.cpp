@@ -174,8 +174,7 @@ void State::merge(IncidentRef loser, IncidentRef survivor) {
     attach(member, survivor);
     failures[member].storage.changed = true;
   }
-  ended.open = false;
-  ended.resolved_at = clock;
+  close_incident(loser, clock, {});
   ended.survivor = survivor;
   if (!incidents[survivor].split_from) incidents[survivor].split_from = ended.split_from;
   if (ended.id != 0) journal.merges.emplace_back(loser, survivor);
@@ -209,6 +208,14 @@ void State::replace_lost_root(IncidentRef incident) {
   set_root(incident, root);
   mark_root(root, true);
   doubts.shaken.push_back(incident);
+}
+
+void State::close_incident(IncidentRef incident, Time at, std::string resolution) {
+  Incident& closed = incidents[incident];
+  closed.open = false;
+  closed.resolved_at = at;
+  closed.resolution = std::move(resolution);
+  closed.storage.changed = true;
 }
 
 void State::close_failure(FailureRef failure) {

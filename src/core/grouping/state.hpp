@@ -111,6 +111,7 @@ class State {
   bool older(IncidentRef a, IncidentRef b) const;
   // Gives an incident whose root has left it the earliest member as its root, if it has one.
   void replace_lost_root(IncidentRef incident);
+  void close_incident(IncidentRef incident, Time at, std::string resolution);
   // Takes a failure out of the open ones. It stays in its incident.
   void close_failure(FailureRef failure);
   // Deletes a failure. `heir`, which may be none, gets its alerts.
