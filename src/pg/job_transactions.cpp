@@ -60,9 +60,17 @@ std::optional<Reason> lock_extension() {
   return std::nullopt;
 }
 
+// A session ends a moment after its client does, so a script that restores and then ticks needs some patience.
 bool being_restored() {
-  return !try_lock(restore_lock(), ShareLock) &&
-         query("SELECT epicenter_internal.restoring_session() IS NOT NULL").value<bool>();
+  constexpr int tries = 10;
+  constexpr long pause_microseconds = 50'000;
+  for (int tried = 0; tried < tries; ++tried) {
+    if (try_lock(restore_lock(), ShareLock)) return false;
+    if (query("SELECT epicenter_internal.restoring_session() IS NULL").value<bool>()) return false;
+    pg_usleep(pause_microseconds);
+    check_interrupts();
+  }
+  return true;
 }
 
 }  // namespace
