@@ -8,6 +8,7 @@
 #include "core/grouping/ending.hpp"
 #include "core/grouping/overrides.hpp"
 #include "core/grouping/wording.hpp"
+#include "core/inference/causes.hpp"
 #include "core/names/names.hpp"
 #include "correlation/settle.hpp"
 #include "incidents/lookup.hpp"
@@ -181,7 +182,26 @@ EPICENTER_FUNCTION(merge_incidents)(pg::Call& call) {
 EPICENTER_FUNCTION(split_incident)(pg::Call& call) {
   const std::string_view asset = call.text(1);
   act_on_incident(call, [&](State& state, IncidentRef incident) {
-    call.returns(split(state, members_on(state, incident, asset), {}));
+    const grouping::FailureRef root = state.incidents[incident].root;
+    // Parting an incident from its suspected cause is withdrawing that.
+    if (root != none && state.failures[root].inferred && state.failures[root].site == state.site_of(asset)) {
+      inference::refuse_cause(state, incident);
+      call.returns(state.incidents[incident].id);
+    } else {
+      call.returns(split(state, members_on(state, incident, asset), {}));
+    }
+  });
+}
+
+EPICENTER_FUNCTION(withdraw_cause)(pg::Call& call) {
+  act_on_incident(call, [](State& state, IncidentRef ref) {
+    const grouping::Incident& incident = state.incidents[ref];
+    if (incident.root == none || !state.failures[incident.root].inferred) {
+      throw Error(sqlstate::wrong_state,
+                  "incident " + std::to_string(incident.id) + " has no suspected cause", {},
+                  "To part a failure from a root that has an alert, use epicenter.split_incident().");
+    }
+    inference::refuse_cause(state, ref);
   });
 }
 

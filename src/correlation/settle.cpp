@@ -4,6 +4,7 @@
 
 #include "core/grouping/record.hpp"
 #include "core/grouping/regroup.hpp"
+#include "correlation/infer.hpp"
 #include "correlation/store.hpp"
 #include "pg/guard.hpp"
 #include "pg/job.hpp"
@@ -64,11 +65,17 @@ void settle(FunctionRef<void(incidents::Live&)> act) {
     grouping::State& state = live->state;
     state.clock = pg::clock_time();
     if (live->progress.lineage != live->stamps.lineage) grouping::reconcile_names(state);
+    CauseKeeper causes{*live};
+    const auto restore_invariants = [&] {
+      grouping::regroup(state, live->search);
+      causes.update();
+      regroup_and_commit(*live);
+    };
     // Writers that raced could not see each other, so what they decided is only a starting point.
     grouping::doubt_everything(state);
-    regroup_and_commit(*live);
+    restore_invariants();
     act(*live);
-    regroup_and_commit(*live);
+    restore_invariants();
   });
   // If lineage has changed again since the checks were rehomed, the next settling must see that.
   store(*live, lineage);
