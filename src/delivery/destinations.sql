@@ -1,7 +1,7 @@
 CREATE FUNCTION epicenter.add_destination(name text, type text, options jsonb DEFAULT '{}') RETURNS text
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_add_destination';
 COMMENT ON FUNCTION epicenter.add_destination IS
-    'Adds a slack, pagerduty, webhook or notify destination. For a webhook given no secret, returns the one made for it.';
+    'Adds a slack, pagerduty, webhook or notify destination. Returns the secret, if it made one.';
 
 CREATE FUNCTION epicenter.alter_destination(name text, options jsonb) RETURNS text
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_alter_destination';
@@ -19,7 +19,8 @@ COMMENT ON FUNCTION epicenter.remove_destination IS 'Removes a destination that 
 
 CREATE FUNCTION epicenter.test_destination(name text) RETURNS bigint
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_test_destination';
-COMMENT ON FUNCTION epicenter.test_destination IS 'Queues a trial message, and returns its id in epicenter.notifications.';
+COMMENT ON FUNCTION epicenter.test_destination IS
+    'Queues a trial message, and returns its id in epicenter.notifications.';
 
 CREATE FUNCTION epicenter_internal.set_sending(held_because text) RETURNS void
 LANGUAGE sql

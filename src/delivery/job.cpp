@@ -6,6 +6,7 @@
 
 #include "delivery/requests.hpp"
 #include "pg/sql.hpp"
+#include "routing/plans.hpp"
 
 namespace epicenter::delivery {
 namespace {
@@ -35,6 +36,7 @@ class Courier {
     for (bool claimed = true; claimed || !in_flight_.empty();) {
       ready_.clear();
       transactions_.run([&] {
+        routing::prefer_indexes();
         for (const auto& [id, reply] : finished) record(id, reply);
         claimed = may_claim() && outbox::may_send() && claim();
       });

@@ -6,6 +6,7 @@
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
+#include "routing/plans.hpp"
 
 namespace epicenter::delivery::outbox {
 namespace {
@@ -80,7 +81,7 @@ std::vector<Parcel> load(const std::vector<std::int64_t>& ids) {
             AND p.destination = m.destination
             AND (p.id = first.id OR p.incident_id = coalesce(first.incident_id, m.incident_id))
             AND (first.id IS NOT NULL OR p.revision = d.revision)
-          ORDER BY p.id DESC LIMIT 1) posted ON true
+          ORDER BY -p.id LIMIT 1) posted ON true
       WHERE m.id = ANY ($1) ORDER BY m.purpose <> 'page', m.id)",
                                     {ids});
   std::vector<Parcel> parcels;
@@ -113,6 +114,7 @@ void record_sent(const Parcel& parcel, const Verdict& verdict) {
 }  // namespace
 
 std::optional<Time> next_due() {
+  routing::prefer_indexes();
   const auto due = pg::query(R"(
       SELECT CASE WHEN held_because IS NOT NULL THEN CASE WHEN NOT noticed THEN now() END
                   WHEN EXISTS (SELECT FROM epicenter_internal.destination d
@@ -249,7 +251,8 @@ void record(const Parcel& parcel, const Verdict& verdict, std::optional<Duration
   }
   if (verdict.result == Result::throttled || (passing && retry_after) || verdict.result == Result::gone) {
     pg::query(R"(UPDATE epicenter_internal.destination_state
-                 SET gone = gone OR NOT $3, paused_until = CASE WHEN $3 THEN greatest(paused_until, clock_timestamp() + $4) END
+                 SET gone = gone OR NOT $3,
+                     paused_until = CASE WHEN $3 THEN greatest(paused_until, clock_timestamp() + $4) END
                  WHERE name = $1 AND revision::text = $2)",
               {parcel.destination, parcel.revision, passing, wait});
   }

@@ -5,6 +5,7 @@
 
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
+#include "routing/plans.hpp"
 #include "settings/stamps.hpp"
 
 namespace epicenter::routing::agenda {
@@ -28,14 +29,16 @@ void note_changed_incidents() {
           SELECT incident_id, max(id) AS id FROM epicenter_internal.activity
           WHERE id > (SELECT activity_id FROM epicenter_internal.agenda_progress) GROUP BY incident_id),
       progress AS (
-          UPDATE epicenter_internal.agenda_progress SET activity_id = greatest(activity_id, (SELECT max(id) FROM fresh)))
+          UPDATE epicenter_internal.agenda_progress
+          SET activity_id = greatest(activity_id, (SELECT max(id) FROM fresh)))
       UPDATE epicenter_internal.agenda SET due_at = '-infinity' WHERE incident_id IN (SELECT incident_id FROM fresh))");
   pg::query(R"(
       INSERT INTO epicenter_internal.agenda AS a (incident_id, due_at, row_version)
       SELECT i.id, '-infinity', i.xmin::text
       FROM epicenter_internal.incident i LEFT JOIN epicenter_internal.agenda seen ON seen.incident_id = i.id
       WHERE i.resolved_at IS NULL AND seen.row_version IS DISTINCT FROM i.xmin::text
-      ON CONFLICT (incident_id) DO UPDATE SET due_at = least(a.due_at, a.rest_until), row_version = excluded.row_version)");
+      ON CONFLICT (incident_id) DO UPDATE
+      SET due_at = least(a.due_at, a.rest_until), row_version = excluded.row_version)");
 }
 
 }  // namespace
@@ -45,6 +48,7 @@ bool is_active() {
 }
 
 std::optional<Time> next_due() {
+  prefer_indexes();
   if (!is_active()) return std::nullopt;
   const Stamps stamps = current_stamps();
   const auto due = pg::query(R"(
@@ -60,10 +64,13 @@ std::optional<Time> next_due() {
   return std::max(*due, pg::transaction_start());
 }
 
+void lock() { pg::query("SELECT FROM epicenter_internal.agenda_progress FOR UPDATE"); }
+
 // The stamps are read before what they cover, so a change in between is seen twice rather than never.
 void catch_up() {
+  lock();
   const pg::Result progress =
-      pg::query("SELECT incident_stamp, rule_stamp FROM epicenter_internal.agenda_progress FOR UPDATE");
+      pg::query("SELECT incident_stamp, rule_stamp FROM epicenter_internal.agenda_progress");
   const Stamps stamps = current_stamps();
   const bool incidents_changed = progress[0][0].text() != stamps.incidents;
   const bool rules_changed = progress[0][1].text() != stamps.rules;
@@ -77,15 +84,14 @@ void catch_up() {
   }
 }
 
-std::vector<std::int64_t> due(Time now, int at_most) {
+std::vector<std::int64_t> due(Time now) {
   return pg::query(R"(
       SELECT a.incident_id FROM epicenter_internal.agenda a
       LEFT JOIN epicenter_internal.incident i ON i.id = a.incident_id
       WHERE a.due_at <= $1
       ORDER BY EXISTS (SELECT FROM epicenter_internal.message m WHERE m.incident_id = a.incident_id),
-               i.severity = 'critical' DESC, i.impact_score DESC, a.incident_id
-      LIMIT $2)",
-                   {now, at_most})
+               i.severity = 'critical' DESC, i.impact_score DESC, a.incident_id)",
+                   {now})
       .column<std::int64_t>();
 }
 

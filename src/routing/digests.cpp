@@ -52,7 +52,7 @@ void send_digest(const Route& route, const Policy& policy, Time now) {
   }
 }
 
-std::int64_t resolve_digests(Time now) {
+void resolve_digests(Time now) {
   const pg::Result rows = pg::query(R"(
       UPDATE epicenter_internal.message m SET awaited = NULL
       WHERE awaited IS NOT NULL
@@ -65,13 +65,11 @@ std::int64_t resolve_digests(Time now) {
     message.about = {row.get<std::int64_t>(0)};
     enqueue(message, messages::compose_digest_resolved(message.owner));
   }
-  return std::ssize(rows);
 }
 
 }  // namespace
 
-std::int64_t send_digests(const Policy& policy, Time now) {
-  std::int64_t sent = 0;
+void send_digests(const Policy& policy, Time now) {
   for (const pg::Row& row : pg::query(R"(SELECT owner, min(held_until) FROM epicenter_internal.hold
                                          WHERE reason = 'daily_limit' AND outcome = 'held' GROUP BY owner)")) {
     const std::string_view owner = row[0].text();
@@ -88,10 +86,9 @@ std::int64_t send_digests(const Policy& policy, Time now) {
                 {owner, earliest});
     } else {
       send_digest(*route, policy, now);
-      ++sent;
     }
   }
-  return sent + resolve_digests(now);
+  resolve_digests(now);
 }
 
 }  // namespace epicenter::routing

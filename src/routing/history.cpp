@@ -21,6 +21,7 @@ Progress read_progress(const pg::Row& row) {
 
 }  // namespace
 
+// `id + 0` keeps the planner from walking the whole primary key to save a sort.
 History load_history(std::int64_t incident) {
   const auto family =
       pg::query("SELECT $1 UNION ALL SELECT id FROM epicenter_internal.incident WHERE merged_into = $1",
@@ -30,7 +31,7 @@ History load_history(std::int64_t incident) {
   for (const pg::Row& row : pg::query(R"(
       SELECT id, incident_id, owners, about, created_at, coalesce(lead, ''), activity, fingerprint,
              purpose, event, owner, destination, service, status, reason
-      FROM epicenter_internal.message WHERE incident_id = ANY ($1) ORDER BY id)",
+      FROM epicenter_internal.message WHERE incident_id = ANY ($1) ORDER BY id + 0)",
                                       {family})) {
     Message& m = history.messages.emplace_back(Message{read_address(row)});
     row.into(m.id, m.incident, m.owners, m.about, m.created_at, m.lead, m.activity, m.fingerprint);
@@ -40,7 +41,7 @@ History load_history(std::int64_t incident) {
   for (const pg::Row& row : pg::query(R"(
       SELECT id, held_at, coalesce(source_id, 0), held_until, coalesce(detail, ''),
              purpose, event, owner, destination, reason, outcome
-      FROM epicenter_internal.hold WHERE incident_id = ANY ($1) AND outcome IN ('held', 'digest') ORDER BY id)",
+      FROM epicenter_internal.hold WHERE incident_id = ANY ($1) AND outcome IN ('held', 'digest') ORDER BY id + 0)",
                                       {family})) {
     Hold& h = history.holds.emplace_back(Hold{read_address(row)});
     row.into(h.id, h.held_at, h.silence.source, h.silence.until, h.silence.detail);

@@ -14,15 +14,16 @@ std::optional<Incident> load_row(std::int64_t id) {
       SELECT i.id, i.status, i.title, coalesce(model.body, ''), i.root_asset, coalesce(i.root_kind, ''),
              i.root_inferred, coalesce(epicenter_internal.owner_of(i.root_asset), ''), coalesce(i.assignee, ''),
              i.failing_assets, i.downstream_count, i.opened_at, i.snoozed_until, i.recovering_since, i.resolved_at,
-             coalesce(i.resolution, ''), coalesce(i.evidence, ''), coalesce(log.last, 0), coalesce(ack.id, 0), coalesce(ack.actor, ''),
-             coalesce(log.last_change > ack.id, false), i.severity
+             coalesce(i.resolution, ''), coalesce(i.evidence, ''), coalesce(log.last, 0), coalesce(ack.id, 0),
+             coalesce(ack.actor, ''), coalesce(log.last_change > ack.id, false), i.severity
       FROM epicenter_internal.incident i
       CROSS JOIN LATERAL (
           SELECT max(id) AS last, max(id) FILTER (WHERE action = 'acknowledged') AS last_ack,
                  max(id) FILTER (WHERE action IN ('severity', 'promoted', 'inferred', 'withdrawn', 'assigned'))
                      AS last_change
           FROM epicenter_internal.activity WHERE incident_id = i.id) AS log
-      LEFT JOIN epicenter_internal.model_description model ON model.incident_id = i.id AND model.root_asset = i.root_asset
+      LEFT JOIN epicenter_internal.model_description model
+          ON model.incident_id = i.id AND model.root_asset = i.root_asset
       LEFT JOIN epicenter_internal.activity ack ON ack.id = log.last_ack AND i.acknowledged_at IS NOT NULL
       WHERE i.id = (SELECT coalesce(merged_into, id) FROM epicenter_internal.incident WHERE id = $1))",
                                     {id});
@@ -52,7 +53,7 @@ void load_failures(Incident& incident, const graph::Graph& graph, const Policy& 
                  JOIN epicenter_internal.message m ON m.incident_id = earlier.incident_id
                  WHERE earlier.asset = f.asset AND NOT earlier.open
                    AND (earlier.monitor, earlier.column_name) IS NOT DISTINCT FROM (f.monitor, f.column_name)
-                   AND m.created_at > $2 AND m.status <> 'failed'
+                   AND m.created_at - $2 > '0' AND m.status <> 'failed'
                    AND m.event IN ('root_cause', 'root_silenced', 'late_failure')
                    AND array_position('{info,warning,critical}', m.severity)
                        >= array_position('{info,warning,critical}', f.severity)) END

@@ -46,13 +46,15 @@ const settings::Definition edit_interval{
 // An owner's day follows the time zone of their operating hours.
 void load_routes(Policy& policy, Time now) {
   const pg::Result rows = pg::query(R"(
+      WITH recent AS (
+          SELECT owner, array_agg(created_at) AS times FROM epicenter_internal.message
+          WHERE $2 AND created_at > $1 - interval '25 hours' AND purpose IN ('page', 'notice') GROUP BY owner)
       SELECT r.owner, page.name, notify.name, r.page_at,
              epicenter_internal.next_operating_time(r.owner, $1),
              epicenter_internal.next_operating_time(r.owner, (day.today + interval '1 day') AT TIME ZONE day.zone),
-             (SELECT count(*) FROM epicenter_internal.message m
-              WHERE $2 AND m.created_at >= day.today AT TIME ZONE day.zone AND m.owner = r.owner
-                AND m.purpose IN ('page', 'notice'))
+             (SELECT count(*) FROM unnest(recent.times) AS at WHERE at >= day.today AT TIME ZONE day.zone)
       FROM epicenter_internal.route r
+      LEFT JOIN recent ON recent.owner = r.owner
       LEFT JOIN epicenter_internal.destination page ON page.name = r.page_to
       LEFT JOIN epicenter_internal.destination notify ON notify.name = r.notify_to
       LEFT JOIN epicenter_internal.operating_hours h ON h.owner = r.owner,

@@ -9,8 +9,8 @@ CREATE FUNCTION epicenter.remove_route(owner text) RETURNS void
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_remove_route';
 COMMENT ON FUNCTION epicenter.remove_route IS 'Removes an owner''s route.';
 
--- One round of planning as of a given time, so that tests need not wait. Returns the messages queued.
-CREATE FUNCTION epicenter_internal.route(as_of timestamptz DEFAULT clock_timestamp()) RETURNS bigint
+-- One round of planning as of a given time, so that tests need not wait.
+CREATE FUNCTION epicenter_internal.route(as_of timestamptz DEFAULT clock_timestamp()) RETURNS void
 LANGUAGE c SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_route';
 
 CREATE FUNCTION epicenter_internal.prune_routing(cutoff timestamptz, batch int) RETURNS int

@@ -7,7 +7,8 @@ SELECT owner,
        ARRAY(SELECT (ARRAY['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'])[day] FROM unnest(days) day) AS days,
        from_time, to_time, time_zone
 FROM epicenter_internal.operating_hours;
-COMMENT ON VIEW epicenter.operating_hours IS 'When each owner may be told. An owner with no row may be told at any hour.';
+COMMENT ON VIEW epicenter.operating_hours IS
+    'When each owner may be told. An owner with no row may be told at any hour.';
 
 CREATE VIEW epicenter.blackouts AS
 SELECT id, starts_at, ends_at, reason, asset, kinds,
@@ -55,8 +56,8 @@ WHERE purpose = 'page' AND status <> 'failed';
 CREATE VIEW epicenter_internal.health_routing AS
 SELECT 'routes' AS item, count(*) = 0 AS ok,
        CASE WHEN count(*) = 0 THEN 'every open incident has a route'
-            ELSE format('open incidents with no route: %s, the oldest being %s; add a fallback with set_route(''*'', ...)',
-                        count(*), min(i.id)) END AS detail
+            ELSE format('open incidents with no route: %s, the oldest being %s; '
+                        'add a fallback with set_route(''*'', ...)', count(*), min(i.id)) END AS detail
 FROM epicenter_internal.incident i
 WHERE i.resolved_at IS NULL
   AND NOT EXISTS (SELECT FROM epicenter_internal.route WHERE owner = '*')

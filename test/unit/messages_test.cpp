@@ -81,7 +81,10 @@ TEST_F(Wording, AHugeIncidentFitsEveryService) {
                               "2027-03-01T10:00:00Z",
                               payload,
                               content["title"].GetString(),
-                              content["text"].GetString()};
+                              content["text"].GetString(),
+                              {},
+                              {},
+                              {}};
       const rapidjson::Document slack = parse(slack_webhook_body(outgoing));
       EXPECT_LE(slack["text"].GetStringLength(), 4000U);
       for (const auto& block : slack["blocks"].GetArray()) {
@@ -106,7 +109,7 @@ TEST(Slack, TextCannotMentionAnyone) {
 }
 
 TEST(Slack, ABotEditsForNewsAndRepliesForAPage) {
-  Outgoing message{Purpose::page, Event::root_cause, {}, {}, "title", "text"};
+  Outgoing message{Purpose::page, Event::root_cause, {}, {}, "title", "text", {}, {}, {}};
   EXPECT_FALSE(parse(slack_bot_call(message, {"#ops", ""}).body).HasMember("thread_ts"));
   EXPECT_EQ(parse(slack_bot_call(message, {"C1", "1.2"}).body)["thread_ts"], "1.2");
   message.event = Event::resolved;

@@ -193,6 +193,16 @@ TEST_F(Routing, PromotionToARootWithNoRouteLeavesThePagerAlertOpen) {
   EXPECT_EQ(tick(1min), nothing);
 }
 
+TEST_F(Routing, PromotionToAMutedRootLeavesThePagerAlertOpenUntilTheMuteEnds) {
+  silence(Reason::mute, "a1", 1h);
+  fail("b1");
+  tick();
+  promote("a1");
+  EXPECT_EQ(tick(1min), nothing);
+  EXPECT_EQ(tick(1h),
+            (Lines{"notice affected b-chat", "page root_cause a-pager", "update reassigned b-pager"}));
+}
+
 TEST_F(Routing, OwnersWhoShareAChannelGetOneMessageOnPromotion) {
   route("a", "all");
   route("b", "all");

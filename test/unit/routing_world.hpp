@@ -85,8 +85,8 @@ struct World {
 
   void silence(Reason reason, const std::string& asset, Duration lasting, std::string monitor = {},
                Lines kinds = {}) {
-    policy.windows.emplace(asset,
-                           Window{{reason, ++last_id_, now + lasting}, std::move(monitor), std::move(kinds)});
+    policy.windows.emplace(
+        asset, Window{{reason, ++last_id_, now + lasting, {}}, std::move(monitor), std::move(kinds)});
   }
 
   // Plans, stores the result, and returns it as "page root_cause a-pager".

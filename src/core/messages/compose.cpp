@@ -115,7 +115,7 @@ class Wording {
     if (incident_.status != "open" && !starts_thread(message_.event)) label = incident_.status;
     if (message_.event == Event::merged) label = "merged";
     std::string subject = cut(incident_.title, room_.name * 2);
-    if (!message_.failures.empty()) {
+    if (!message_.failures.empty() && !message_.failures.front()->is_root) {
       subject = name(message_.failures.front()->asset) + " is failing, below " + name(incident_.root_asset);
     }
     return "[" + label + "] Incident " + std::to_string(incident_.id) + ": " + subject;

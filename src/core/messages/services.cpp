@@ -179,7 +179,9 @@ std::string webhook_body(const Outgoing& message) {
 
 Verdict judge(Service service, int status, std::string_view body, std::string_view error) {
   if (status < 200) return {Result::retry, error.empty() ? "no reply" : std::string{error}};
-  if (status < 300) return service == Service::slack_bot ? judge_slack_reply(body) : Verdict{};
+  if (status < 300 && service != Service::slack_bot) return {};
+  if (status < 300)
+    return error.empty() ? judge_slack_reply(body) : Verdict{Result::retry, std::string{error}};
 
   std::string problem = "HTTP " + std::to_string(status);
   if (service == Service::slack_webhook && is_slack_code(body)) problem.append(" ").append(body);

@@ -33,12 +33,11 @@ bool says(const Thread& thread, const Need& need, std::string_view lead) {
   // When a route is pointed away from a broken destination, the message goes to the new one.
   if (!same_place && message.progress >= Progress::retrying) return false;
   if (message.purpose < need.purpose || message.created_at < need.since) return false;
-  const bool lead_knows = thread.holds_lead() && message.lead == lead;
   switch (need.event) {
     case Event::root_cause:
-      return lead_knows;
+      return thread.holds_lead() && message.lead == lead;
     case Event::root_silenced:
-      return lead_knows || (message.event == Event::root_silenced && !thread.closed);
+      return thread.holds_lead() || (message.event == Event::root_silenced && !thread.closed);
     case Event::late_failure:
       return asks_to_act(message.event) && message.tells(need.owner);
     case Event::affected:
@@ -99,8 +98,7 @@ class Planner {
   void tell_everyone() {
     tell_lead();
     tell_late_owners();
-    // With nobody to take the incident, whoever has it keeps it.
-    if (lead_ != nullptr) {
+    if (lead_can_take_over()) {
       threads_.announce_merges();
       threads_.hand_over();
     }
@@ -113,6 +111,12 @@ class Planner {
     for (const auto& [need, silence] : unmet_) {
       if (!is_known(need)) hold(need, silence);
     }
+  }
+
+  // While the root has no route, or its owner will not hear of it, whoever has the incident keeps it.
+  bool lead_can_take_over() const {
+    return lead_ != nullptr &&
+           (silences_.of_root() == nullptr || is_known(need_of(*lead_, Event::root_cause, Severity::info)));
   }
 
   const Route* route_for(const Failure& failure) const {
