@@ -14,10 +14,12 @@ import hashlib
 import hmac
 import json
 import re
+import ssl
 import threading
 import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
 
@@ -81,7 +83,7 @@ class Receiver:
     type = ""
     secret_path = "/T000/s3cret-path"
 
-    def __init__(self, delay: float = 0) -> None:
+    def __init__(self, delay: float = 0, certificate: Path | None = None) -> None:
         self.delay = delay
         self.answers: list[bytes] = []
         self.always: bytes | None = None
@@ -92,7 +94,11 @@ class Receiver:
         self._closed = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.receiver = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}{self.secret_path}"
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self._server.server_port}{self.secret_path}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def __enter__(self) -> Any:

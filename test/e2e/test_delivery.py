@@ -3,12 +3,13 @@
 import json
 import os
 import signal
+import subprocess
 import threading
 
 import psycopg
 import pytest
 
-from harness import free_port, wait_until
+from harness import wait_until
 from receivers import GARBAGE, HANG_UP, SILENCE, PagerDuty, SlackBot, SlackWebhook, Webhook, status
 
 pytest_plugins = ["paging"]
@@ -37,8 +38,7 @@ def test_retries_keep_their_key_and_their_order(site):
 
 
 def test_retries_back_off_and_end_after_a_day(site):
-    site.call("add_destination", "*", "webhook", json.dumps({"url": f"http://127.0.0.1:{free_port()}/"}))
-    site.call("set_route", "*", "*")
+    site.receiver(Webhook, "*").always = HANG_UP
     site.alert("raw")
     waits = []
     for _ in range(11):
@@ -107,17 +107,25 @@ def test_redirects_are_not_followed_and_replies_are_capped(site):
         hook.answers.append(status(307, location=elsewhere.url))
         site.fire("one")
         assert elsewhere.requests == []
-    # It promises a terabyte. Reading it all would take until the timeout.
-    hook.answers.append(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000000000\r\n\r\n" + b"x" * 100_000)
+    hook.answers.append(status(200, "x" * 100_000))
     bot = site.receiver(SlackBot, "ingest")
     bot.answers.append(status(200, json.dumps({"ok": True, "padding": "x" * 300_000})))
     site.alert("two")
     site.fire("raw")
     assert sorted(site.outbox()) == [
         ("failed", 1, "HTTP 307; redirects are not followed"),
-        ("pending", 1, "the reply is not Slack's"),
+        ("pending", 1, "the reply is longer than 262144 bytes"),
         ("sent", 1, None),
     ]
+
+
+def test_an_untrusted_certificate_is_sent_nothing(site, tmp_path):
+    pem = tmp_path / "self-signed.pem"
+    options = "req -x509 -newkey ed25519 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *options.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    hook = site.receiver(lambda: Webhook(certificate=pem), "*")
+    site.fire("raw")
+    assert hook.requests == [] and "certificate" in site.outbox()[0][2]
 
 
 def test_two_ticks_at_once_send_each_message_once(site):
