@@ -8,6 +8,7 @@
 #include "core/schedule/backoff.hpp"
 #include "correlation/job.hpp"
 #include "delivery/job.hpp"
+#include "imports/job.hpp"
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
@@ -78,6 +79,7 @@ void record(const pg::Job& job, const std::optional<std::string>& error) {
 
 std::span<const Assignment> assignments() {
   static const std::vector<Assignment> all{
+      {&imports::silence_job, Lane::settle},
       {&correlation::settle_job, Lane::settle, settle_spacing},
       {&correlation::sweep_job, Lane::settle},
       {&routing::route_job, Lane::settle},
