@@ -5,7 +5,7 @@ project(epicenter_core LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-restrict)
 
 set(CORE_LIB "" CACHE FILEPATH "The core as the Makefile built it, to save compiling it again")
 

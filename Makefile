@@ -47,6 +47,8 @@ all: $(LIBRARY) $(SCRIPT_FILES)
 
 ifneq ($(PGXS),)
 include $(PGXS)
+# PGXS names the compiler that built the server, which need not be on this machine.
+CXX := $(if $(shell command -v $(firstword $(CXX))),$(CXX),g++)
 else
 $(OBJECTS) install:
 	$(error PGXS was not found: install PostgreSQL's server development files, or set PG_CONFIG)

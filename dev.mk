@@ -80,6 +80,8 @@ bench-%: bench/%.py
 	@+$(remake) all
 	@$(python) $< $(ARGS)
 
+-include test/fuzz/fuzz.mk
+
 # Packages, left in build/.
 
 deb:
@@ -93,7 +95,7 @@ dist:
 
 # The dump of this version that every later one must restore.
 release-fixture: all
-	@$(python) scripts/release_fixture.py
+	@$(python) test/e2e/release_fixture.py
 
 # Lint. F narrows lint-tidy to some files or folders.
 

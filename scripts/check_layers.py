@@ -12,6 +12,8 @@ INCLUDE = re.compile(r'#include "([^/"]+)/')
 DEFINITION = re.compile(r"CREATE (?:[A-Z]+ )*(?:TABLE|VIEW|FUNCTION|PROCEDURE|TYPE|SEQUENCE)\s+(epicenter\w*\.\w+)")
 # A hint may name any public object, so those count only where a statement reads or writes them.
 USE = re.compile(r"(epicenter_internal\.\w+)|(?:FROM|JOIN|INTO|UPDATE|PERFORM) (epicenter\.\w+)")
+# Observers learn from blackouts and resolved incidents. This file is their only way of reading upwards.
+EXEMPT = {Path("observers/feedback.sql")}
 COMMENT = re.compile(r"^\s*(--|//)")
 
 
@@ -28,6 +30,8 @@ def violations(source: Path, features: list[str]) -> Iterator[str]:
     for file, folder in files.items():
         if folder not in allowed:
             yield f"{file}: {folder} is not among the Makefile's FEATURES"
+            continue
+        if file.relative_to(source) in EXEMPT:
             continue
         for number, line in enumerate(file.read_text().splitlines(), 1):
             if COMMENT.match(line):
