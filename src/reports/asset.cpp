@@ -95,7 +95,8 @@ EPICENTER_FUNCTION(why)(pg::Call& call) {
   incidents::with_live([&](incidents::Live& live) {
     const grouping::Site site = live.state.site_of(subject.name);
     live.search.catch_up();
-    text = why(live.state, live.search, site, subject.name, max_listed, model_verdict);
+    text = why(live.state, live.search, site, subject.name, max_listed,
+               [](const auto& failure) { return model_verdict(failure); });
     stored_name = live.state.site_name(site);
   });
   call.returns(text + known_errors(stored_name));

@@ -115,7 +115,9 @@ class Explanation {
     }
     if (is_root(effect)) {
       if (!effect.placed) {
-        line("  Lineage has no asset of this name, so it can group only with other checks on the same name.");
+        line(
+            "  Lineage has no single asset of this name, so it can group only with other checks on the same "
+            "name.");
       } else if (!explainers.empty()) {
         line("  It and " + name_of(*explainers.front().failure) + " explain each other, and it comes first.");
       } else if (!other_causes) {
