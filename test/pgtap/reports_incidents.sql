@@ -12,7 +12,8 @@ SELECT epicenter.sweep();
 SELECT epicenter_internal.route(clock_timestamp() + interval '10 minutes');
 SELECT epicenter.raise_alert('a', 'freshness', 'critical', E'two\nlines \e[31m' || repeat('long ', 1000));
 
-SELECT is(lead_of(1), 'Incident 1 (critical): a is stale, and 1 asset below it is failing. Start with a.', 'the lead');
+SELECT is(lead_of(1), 'Incident 1 (critical): a is stale, and is the likely cause of failures in 1 asset below it. '
+          'Start there.', 'the lead');
 SELECT matches(epicenter.summary(1), '(?n)^ +"two lines  \[31mlong [long ]{200,240}\.\.\."$', 'a message stays one short line');
 SELECT results_eq('SELECT step, asset, state FROM epicenter.recovery_plan(1)',
                   $$VALUES (1, 'a', 'failing'), (2, 'b', 'failing'), (3, 'c', 'suspect'), (3, 'd', 'suspect'), (4, 'e', 'suspect')$$,

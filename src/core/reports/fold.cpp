@@ -29,17 +29,29 @@ class Selection {
         chain.push_back(places_[chain.back()].parent);
       }
       if (chain.size() > std::min(longest_filled, total - count_)) chain.resize(1);
-      for (const Position place : chain) {
-        chosen_[place] = true;
-        ++children_[places_[place].parent];
-        ++count_;
-      }
+      for (const Position place : chain) choose(place);
     }
+  }
+
+  // Takes them all, and then what fits of the way up from each.
+  void take_all(const std::vector<Position>& candidates, std::size_t total) {
+    std::vector<Position> parents;
+    for (const Position place : candidates) {
+      choose(place);
+      parents.push_back(places_[place].parent);
+    }
+    take(parents, total, total);
   }
 
   const std::vector<bool>& chosen() const { return chosen_; }
 
  private:
+  void choose(Position place) {
+    chosen_[place] = true;
+    ++children_[places_[place].parent];
+    ++count_;
+  }
+
   const std::vector<Scene::Place>& places_;
   std::vector<std::size_t> children_;
   std::vector<bool> chosen_;
@@ -57,7 +69,11 @@ std::vector<bool> choose(const Scene& scene, std::size_t max_assets) {
   std::ranges::copy_if(important, std::back_inserter(failing),
                        [&](Position at) { return scene.places()[at].condition == Condition::failing; });
   Selection selection{scene};
-  selection.take(failing, room * 2 / 3, failing.size() <= room * 2 / 3 ? room : max_siblings);
+  if (failing.size() < room) {
+    selection.take_all(failing, room * 2 / 3);
+  } else {
+    selection.take(failing, room * 2 / 3, max_siblings);
+  }
   selection.take(important, room, max_siblings);
   return selection.chosen();
 }

@@ -101,8 +101,8 @@ void Scene::judge_conditions(Elsewhere elsewhere) {
     poll();
     const bool failing = !place.failures.empty() && place.failures.front()->firing;
     const bool suspected = &place == places_.data() && root_.inferred && root_.firing;
-    if (place.asset && (failing || suspected)) firing.push_back(*place.asset);
     if (place.asset && !failing) place.other_incident = elsewhere(*place.asset);
+    if (place.asset && (failing || suspected || place.other_incident != 0)) firing.push_back(*place.asset);
     place.condition = failing                     ? Condition::failing
                       : place.other_incident != 0 ? Condition::failing_elsewhere
                       : suspected                 ? Condition::suspect

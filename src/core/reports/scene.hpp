@@ -20,7 +20,7 @@ namespace epicenter::reports {
 enum class Condition : std::uint8_t {
   failing,            // a member is firing
   failing_elsewhere,  // in another incident
-  suspect,            // downstream of a firing member
+  suspect,            // downstream of one of those
   cleared,            // it has members, and none is firing
   downstream,
 };

@@ -73,8 +73,9 @@ class Summary {
     }
     std::string text = incident + " (" + facts_.severity + "): " + grouping::symptom_of(firing_root());
     if (failing_ == 0) return text + ".";
-    return text + ", and " + others_failing() + are + " failing. Start with " +
-           brief_name(firing_root().asset) + ".";
+    text += (root_.inferred ? " of failures in " : ", and is the likely cause of failures in ") +
+            others_failing();
+    return text + ". Start there.";
   }
 
   // The root may have cleared while another check of its root group has not.
@@ -135,7 +136,7 @@ class Summary {
           criticality != graph::default_criticality) {
         traits.push_back(std::string{criticality} + (criticality == "critical" ? "" : " criticality"));
       }
-      if (!graph.owner(*place.asset).empty()) traits.push_back(brief(graph.owner(*place.asset)));
+      if (!graph.owner(*place.asset).empty()) traits.push_back("owner: " + brief(graph.owner(*place.asset)));
     }
     std::string line = brief_name(place.name) + "  [" + state_of(place) + "]";
     for (std::size_t i = 0; i < traits.size(); ++i) line += (i == 0 ? "  " : ", ") + traits[i];
