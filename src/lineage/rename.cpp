@@ -5,6 +5,7 @@
 #include "core/names/names.hpp"
 #include "lineage/cache.hpp"
 #include "lineage/known_assets.hpp"
+#include "lineage/owners.hpp"
 #include "lineage/subject.hpp"
 #include "pg/call.hpp"
 
@@ -32,13 +33,24 @@ std::string adopt(const graph::Graph& graph, std::string_view old_name, const st
   return std::string{full_name};
 }
 
-std::string rename(Change& change, std::string_view old_name, const std::string& new_name, bool merge) {
+// An owner that came from a pattern would be lost with the name, so it becomes the asset's own.
+void carry_owner(Change& change, StoredId asset, std::string_view owner, std::string_view old_name,
+                 std::string_view new_name) {
+  const OwnerPatterns patterns;
+  if (!owner.empty() && owner == patterns.owner(old_name) && owner != patterns.owner(new_name))
+    change.edit(asset, &graph::Traits::owner, owner);
+}
+
+std::string rename(Change& change, const graph::Graph& graph, const std::string& old_name,
+                   const std::string& new_name, bool merge) {
+  const std::string_view owner = graph.owner(graph.resolve(old_name));
   const KnownAssets known{{old_name, new_name}};
   const StoredId asset = known.resolve(old_name).value();
   const StoredId target = known.resolve(new_name).value_or(asset);
   if (target == asset) {
     ImportedNames{{new_name}, asset}.check_new_name(new_name);
     rename_stored(change, asset, old_name, new_name);
+    carry_owner(change, asset, owner, old_name, new_name);
     return new_name;
   }
   if (!merge) {
@@ -50,6 +62,7 @@ std::string rename(Change& change, std::string_view old_name, const std::string&
   pg::query("SELECT epicenter_internal.merge_asset($1, $2)", {asset, target});
   change.remove_assets({asset});
   remember_former_name(target, old_name);
+  if (graph.owner(graph.resolve(new_name)).empty()) carry_owner(change, target, owner, old_name, new_name);
   change.review(target);
   return std::string{known.name(target)};
 }
@@ -70,8 +83,8 @@ EPICENTER_FUNCTION(rename_in_lineage)(pg::Call& call) {
   const auto graph = current_graph();
   const Subject old = subject_of_action(*graph, call.text(0));
   const std::string new_name = old.name == wanted ? wanted
-                               : old.asset        ? rename(change, old.name, wanted, call.arg<bool>(2))
-                                                  : adopt(*graph, old.name, wanted);
+                               : old.asset ? rename(change, *graph, old.name, wanted, call.arg<bool>(2))
+                                           : adopt(*graph, old.name, wanted);
   change.finish();
   call.returns_row({old.name, new_name});
 }

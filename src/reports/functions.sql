@@ -39,10 +39,10 @@ CREATE FUNCTION epicenter.recovery_plan(id bigint)
 RETURNS TABLE (step int, asset text, asset_type text, owner text, state text, dbt_selector text)
 LANGUAGE sql STABLE ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 BEGIN ATOMIC
-    SELECT r.step, r.asset, a.asset_type, epicenter_internal.owner_of(r.asset), r.state,
-           epicenter_internal.dbt_selector(a)
+    SELECT r.step, r.asset, a.asset_type, epicenter_internal.owner_of(r.asset), r.state, a.selector
     FROM epicenter_internal.rebuild_order(recovery_plan.id) r
-    LEFT JOIN epicenter_internal.asset a ON a.name = r.asset
+    LEFT JOIN LATERAL (SELECT known.asset_type, epicenter_internal.dbt_selector(known) AS selector
+                       FROM epicenter_internal.asset known WHERE known.name = r.asset LIMIT 1) a ON true
     ORDER BY r.step, r.asset;
 END;
 COMMENT ON FUNCTION epicenter.recovery_plan IS 'The assets of an incident in the order in which to rebuild them.';

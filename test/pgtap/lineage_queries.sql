@@ -2,7 +2,7 @@ SELECT no_plan();
 
 SELECT is(pg_get_function_result(f::regproc), 'TABLE(asset text, hops integer, asset_type text, owner text)', f)
 FROM unnest(ARRAY['epicenter.blast_radius', 'epicenter.upstream']) f;
-SELECT function_returns('epicenter', 'lineage_path', 'text[]');
+SELECT is(pg_get_function_result('epicenter.lineage_path'::regproc), 'text[]', 'epicenter.lineage_path');
 SELECT throws_ok($$SELECT epicenter.blast_radius('a')$$, '42704', NULL, 'an empty graph knows no name');
 
 INSERT INTO epicenter.lineage (upstream, downstream)

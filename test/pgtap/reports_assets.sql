@@ -33,7 +33,7 @@ SELECT throws_ok($$SELECT epicenter.assert_upstream_healthy('c', 'dire')$$, '220
 SELECT throws_ok($$SELECT epicenter.assert_upstream_healthy('c', NULL)$$, '22004');
 
 -- rename_asset
-UPDATE epicenter.assets SET owner = 'ingest' WHERE name = 'a';
+SELECT epicenter.set_owner('a%', 'ingest');
 SELECT epicenter.mute('a', now() + interval '1 hour', 'migration');
 SELECT is(epicenter.rename_asset('A', '"raw"."first"'), 'raw.first', 'a rename returns the new name');
 SELECT results_eq('SELECT root_asset, owner, downstream_count FROM epicenter.incidents WHERE id = 1',
@@ -50,7 +50,9 @@ SELECT set_eq('SELECT upstream, downstream FROM epicenter.lineage', $$VALUES ('r
               'a merge leaves no loop or duplicate');
 SELECT is(epicenter.rename_asset('zz', 'c'), 'c', 'a name that only alerts know can be given to an asset');
 SELECT is(statuses(), 'c:failing:1 raw.first:failing:1 x:healthy', 'and its failure then groups');
+SELECT epicenter.raise_alert('raw.first', 'freshness');
 INSERT INTO epicenter.lineage VALUES ('a', 'x');
+SELECT epicenter.sweep();
 SELECT is(epicenter.lineage_path('a', 'c'), '{a,x,c}', 'a lineage row makes a new asset of a former name');
 SELECT is((SELECT root_asset FROM epicenter.incidents WHERE id = 1), 'raw.first', 'which has none of its failures');
 SELECT throws_ok($$SELECT epicenter.rename_asset('nowhere', 'y')$$, '42704');

@@ -1,4 +1,5 @@
 SELECT no_plan();
+SET client_min_messages = error;
 
 CREATE FUNCTION lead_of(id bigint) RETURNS text LANGUAGE sql RETURN split_part(epicenter.summary(id), E'\n', 1);
 
@@ -10,7 +11,7 @@ SELECT epicenter.add_destination('ops', 'notify', '{}'), epicenter.set_route('*'
 SELECT epicenter.raise_alert('b', 'freshness', 'critical'), epicenter.raise_alert('x', 'volume', 'critical');
 SELECT epicenter.sweep();
 SELECT epicenter_internal.route(clock_timestamp() + interval '10 minutes');
-SELECT epicenter.raise_alert('a', 'freshness', 'critical', E'two\nlines \e[31m' || repeat('long ', 1000));
+SELECT epicenter.raise_alert('a', 'freshness', 'critical', E'two\nlines \x1b[31m' || repeat('long ', 1000));
 
 SELECT is(lead_of(1), 'Incident 1 (critical): a is stale, and is the likely cause of failures in 1 asset below it. '
           'Start there.', 'the lead');

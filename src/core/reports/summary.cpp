@@ -46,8 +46,10 @@ class Summary {
 
  private:
   std::string when(Time time) const {
+    if (time > facts_.now) return format_time(time);
+    const Duration age = facts_.now - time;
     return format_time(time) +
-           (time <= facts_.now ? " (" + format_duration(facts_.now - time) + " ago)" : "");
+           (age < std::chrono::minutes{1} ? " (just now)" : " (" + format_duration(age) + " ago)");
   }
 
   std::string others_failing() const {
