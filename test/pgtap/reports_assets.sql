@@ -50,7 +50,7 @@ SELECT set_eq('SELECT upstream, downstream FROM epicenter.lineage', $$VALUES ('r
               'a merge leaves no loop or duplicate');
 SELECT is(epicenter.rename_asset('zz', 'c'), 'c', 'a name that only alerts know can be given to an asset');
 SELECT is(statuses(), 'c:failing:1 raw.first:failing:1 x:healthy', 'and its failure then groups');
-SELECT epicenter.raise_alert('raw.first', 'freshness');
+SELECT epicenter.raise_alert('raw.first', 'freshness'), epicenter.sweep();
 INSERT INTO epicenter.lineage VALUES ('a', 'x');
 SELECT epicenter.sweep();
 SELECT is(epicenter.lineage_path('a', 'c'), '{a,x,c}', 'a lineage row makes a new asset of a former name');

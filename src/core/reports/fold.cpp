@@ -13,22 +13,25 @@ using Position = Scene::Position;
 class Selection {
  public:
   explicit Selection(const Scene& scene)
-      : places_(scene.places()), children_(places_.size()), chosen_(places_.size()) {
+      : scene_(scene), places_(scene.places()), children_(places_.size()), chosen_(places_.size()) {
     chosen_[0] = true;
   }
 
   // Takes places in order until `total` are chosen. A short gap above one is filled in.
+  // Important ones may have twice as many siblings.
   void take(const std::vector<Position>& candidates, std::size_t total, std::size_t max_siblings) {
     constexpr std::size_t longest_filled = 3;
     for (const Position candidate : candidates) {
       poll();
       if (count_ >= total) return;
-      if (chosen_[candidate] || children_[places_[candidate].parent] >= max_siblings) continue;
+      if (chosen_[candidate]) continue;
       std::vector<Position> chain{candidate};
       while (chain.size() <= longest_filled && !chosen_[places_[chain.back()].parent]) {
         chain.push_back(places_[chain.back()].parent);
       }
       if (chain.size() > std::min(longest_filled, total - count_)) chain.resize(1);
+      const std::size_t limit = scene_.weight(places_[candidate]) > 1 ? 2 * max_siblings : max_siblings;
+      if (children_[places_[chain.back()].parent] >= limit) continue;
       for (const Position place : chain) choose(place);
     }
   }
@@ -52,6 +55,7 @@ class Selection {
     ++count_;
   }
 
+  const Scene& scene_;
   const std::vector<Scene::Place>& places_;
   std::vector<std::size_t> children_;
   std::vector<bool> chosen_;

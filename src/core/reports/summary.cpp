@@ -102,7 +102,7 @@ class Summary {
       lines.push_back("Monitor: " + brief(root_.monitor, 160));
     const Scene::Place& place = scene_.places()[0];
     if (place.failures.size() > 1 && place.condition == Condition::failing)
-      lines.push_back("Now " + state_of(place));
+      lines.push_back("The asset is " + state_of(place));
     if (!root_.firing && root_.cleared_at && !facts_.resolved_at)
       lines.push_back("Cleared " + when(*root_.cleared_at));
     return lines;
