@@ -39,7 +39,9 @@ FROM (
                WHERE p.incident_id = ANY (i.id || ARRAY(
                    SELECT id FROM epicenter_internal.incident WHERE merged_into = i.id)))
            END AS pages
-    FROM epicenter_internal.live_failure f JOIN epicenter_internal.live_incident i ON i.id = f.incident_id
+    FROM epicenter_internal.live_failure f
+    -- An incident is settled before anyone is paged for it or acts on it.
+    LEFT JOIN epicenter_internal.incident i ON i.id = f.incident_id
     WHERE NOT f.inferred
     UNION ALL
     SELECT asset, monitor, column_name, kind, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
