@@ -40,6 +40,9 @@ class Statement {
     Result result;
     SPITupleTable* table = nullptr;
     guard([&] {
+      // At commit there is no portal, whose snapshot SPI expects.
+      const bool needs_snapshot = !ActiveSnapshotSet();
+      if (needs_snapshot) PushActiveSnapshot(GetTransactionSnapshot());
       SPI_connect();
       execute(kept != nullptr ? keep_plan(*kept) : prepare());
       result.processed_ = SPI_processed;
@@ -49,6 +52,7 @@ class Statement {
         result.memory_.reset(table->tuptabcxt);
       }
       SPI_finish();
+      if (needs_snapshot) PopActiveSnapshot();
     });
     if (table != nullptr) split_rows(*table, result);
     return result;

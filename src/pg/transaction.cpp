@@ -64,7 +64,10 @@ std::int64_t transaction_id() {
 std::uint32_t subtransaction_id() { return GetCurrentSubTransactionId(); }
 std::uint32_t current_command() { return GetCurrentCommandId(false); }
 bool repeatable_read() { return IsolationUsesXactSnapshot(); }
-bool restoring() { return !check_function_bodies && !row_security; }
+// pg_dump's output turns both settings off. Anyone can do that, but only a superuser can restore us.
+bool restoring() {
+  return !check_function_bodies && !row_security && guard([] { return superuser_arg(GetOuterUserId()); });
+}
 
 std::string actor() {
   return std::string{to_utf8(guard([] { return GetUserNameFromId(GetOuterUserId(), false); }))};
