@@ -63,8 +63,9 @@ def layered_name(number: int, layer: int = LAYER) -> str:
 def layered(assets: int = 100_000, layer: int = LAYER) -> Graph:
     """Each asset reads from two or three nearby ones in the layer above."""
     chance = random.Random(1)
-    edges = {((number // layer - 1) * layer + (number + chance.randrange(130)) % layer, number)
-             for number in range(layer, assets) for _ in range(2 + (chance.random() < 0.65))}
+    edges = {((number // layer - 1) * layer + (number + offset) % layer, number)
+             for number in range(layer, assets)
+             for offset in [0, *chance.sample(range(1, 130), 1 + (chance.random() < 0.65))]}
     return Graph(f"layered, {assets:,} assets", [(layered_name(a, layer), layered_name(b, layer))
                                                  for a, b in sorted(edges, key=lambda edge: edge[::-1])])
 

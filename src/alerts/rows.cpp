@@ -15,10 +15,10 @@ bool is_restored(const pg::Row& row) {
 
 Alert read_alert(const pg::Row& row) {
   return {.moment = {row.get<Time>(column::occurred_at), row.get<std::int64_t>(column::id)},
-          .asset = std::string{row[column::asset].text()},
-          .monitor = std::string{trim(row[column::monitor].text())},
-          .column = std::string{trim(row[column::column_name].text())},
-          .kind = std::string{row[column::kind].text()},
+          .asset = row[column::asset].text(),
+          .monitor = trim(row[column::monitor].text()),
+          .column = trim(row[column::column_name].text()),
+          .kind = row[column::kind].text(),
           .firing = parse_firing(row[column::status].text()),
           .severity = parse_severity(row[column::severity].text()),
           .expires_at = row.get<std::optional<Time>>(column::expires_at)};

@@ -10,7 +10,7 @@
 namespace epicenter::correlation {
 namespace {
 
-// Bounds the size of a draft, and of what a giant COPY holds in memory.
+// Bounds the size of a draft.
 constexpr std::size_t alerts_per_draft = 100'000;
 
 // Every connection replays the drafts, so a pile that no worker has taken must not be left to grow.
@@ -19,32 +19,40 @@ bool drafts_have_piled_up(const incidents::Live& live) {
          live.state.clock - live.oldest_draft > std::chrono::seconds{3};
 }
 
-void correlate(std::vector<alerts::Alert>& batch) {
-  if (batch.empty()) return;
-  incidents::with_live([&](incidents::Live& live) {
-    live.state.clock = pg::clock_time();
-    if (drafts_have_piled_up(live)) settle_at_commit();
-    std::vector<std::int64_t> alert_ids;
-    alert_ids.reserve(batch.size());
-    for (const alerts::Alert& alert : batch) {
+bool next_new_alert(pg::NewRows& rows) {
+  while (rows.next()) {
+    if (!alerts::is_restored(rows.row())) return true;
+  }
+  return false;
+}
+
+// Correlates the rows from the cursor on, as many as a draft holds.
+void write_draft(incidents::Live& live, pg::NewRows& rows) {
+  live.state.clock = pg::clock_time();
+  if (drafts_have_piled_up(live)) settle_at_commit();
+  live.state.make_room(std::min(rows.size(), alerts_per_draft));
+  std::vector<std::int64_t> alert_ids;
+  do {
+    const alerts::Alert alert = alerts::read_alert(rows.row());
+    // raise_alert() asks where its one alert went.
+    if (rows.size() == 1) {
+      grouping::record_findably(live.state, alert);
+    } else {
       grouping::record(live.state, alert);
-      alert_ids.push_back(alert.moment.alert_id);
     }
-    live.add_draft(std::move(alert_ids), regroup_and_commit(live));
-  });
-  batch.clear();
-  pg::wake_workers();
+    alert_ids.push_back(alert.moment.alert_id);
+  } while (alert_ids.size() < alerts_per_draft && next_new_alert(rows));
+  live.add_draft(std::move(alert_ids), regroup_and_commit(live));
 }
 
 }  // namespace
 
 EPICENTER_FUNCTION(correlate_alerts)(pg::Call& call) {
-  std::vector<alerts::Alert> batch;
-  pg::Trigger{call}.each_new_row([&](const pg::Row& row) {
-    if (!alerts::is_restored(row)) batch.push_back(alerts::read_alert(row));
-    if (batch.size() == alerts_per_draft) correlate(batch);
-  });
-  correlate(batch);
+  pg::NewRows rows{pg::Trigger{call}};
+  while (next_new_alert(rows)) {
+    incidents::with_live([&](incidents::Live& live) { write_draft(live, rows); });
+    pg::wake_workers();
+  }
 }
 
 }  // namespace epicenter::correlation

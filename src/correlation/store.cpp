@@ -62,6 +62,14 @@ void shorten_merges(State& state) {
                  {losers, survivors});
 }
 
+Time latest_pass(const State& state) {
+  Time latest = state.stored_passes_until;
+  for (const auto& [key, check] : state.checks) {
+    if (check.passed) latest = std::max(latest, check.passed->at);
+  }
+  return latest;
+}
+
 // The lowest xid that a draft left behind can have.
 std::int64_t first_unsettled_xid(const pg::Horizon& horizon) {
   return std::min(horizon.running.empty() ? horizon.end : horizon.running.front(), pg::transaction_id());
@@ -74,8 +82,10 @@ void rehome_checks() {
   std::vector<std::int64_t> ids;
   std::vector<std::string> names;
   std::vector<bool> placed;
+  Time passes_until = Time::min();
   pg::Table{"check_state"}.scan(
       [&](const pg::Row& row) {
+        passes_until = std::max(passes_until, row.get<std::optional<Time>>(6).value_or(Time::min()));
         const std::string_view stored = row[1].text();
         const auto asset = graph->find(stored);
         if (asset ? row.get<bool>(2) && graph->name(*asset) == stored : !row.get<bool>(2)) return;
@@ -83,7 +93,8 @@ void rehome_checks() {
         names.push_back(asset ? std::string{graph->name(*asset)} : names::key(stored));
         placed.push_back(asset.has_value());
       },
-      3);
+      7);
+  pg::query("UPDATE epicenter_internal.settler SET passes_until = $1", {passes_until});
   if (ids.empty()) return;
   pg::query_once(R"(UPDATE epicenter_internal.check_state c SET asset = h.asset, placed = h.placed
                     FROM unnest($1, $2, $3) h (id, asset, placed) WHERE c.id = h.id)",
@@ -123,8 +134,9 @@ void store(incidents::Live& live, const settings::Stamp& lineage) {
   }
   if (changed || live.progress.lineage != lineage || live.progress.settings != live.stamps.settings) {
     pg::query(R"(UPDATE epicenter_internal.settler
-                 SET lineage_stamp = $1, settings_stamp = $2, drafts_from = $3::text::xid8)",
-              {text_of(lineage), text_of(live.stamps.settings), first_unsettled_xid(live.horizon)});
+                 SET lineage_stamp = $1, settings_stamp = $2, drafts_from = $3::text::xid8, passes_until = $4)",
+              {text_of(lineage), text_of(live.stamps.settings), first_unsettled_xid(live.horizon),
+               latest_pass(state)});
     pg::query("UPDATE epicenter_internal.stamp SET value = DEFAULT WHERE topic = 'incidents'");
     pg::wake_workers();
   }

@@ -5,7 +5,7 @@
 
 namespace epicenter::correlation {
 
-// Files stored checks under what their names mean in the present lineage.
+// Files stored checks under what their names mean in the present lineage, and finds their latest pass anew.
 void rehome_checks();
 
 // Stores how the state differs from the settled tables, and deletes the drafts that it holds.

@@ -32,6 +32,7 @@ Progress read_progress() {
     row[1].text().copy(progress.settings.data(), progress.settings.size());
     progress.drafts_from = row.get<std::int64_t>(2);
     progress.swept_at = row.get<std::optional<Time>>(3);
+    progress.passes_until = row.get<Time>(4);
   });
   return progress;
 }

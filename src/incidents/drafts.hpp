@@ -23,6 +23,7 @@ struct Progress {
   settings::Stamp settings{};
   std::int64_t drafts_from = 0;
   std::optional<Time> swept_at;
+  Time passes_until;
 };
 Progress read_progress();
 

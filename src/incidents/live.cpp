@@ -42,6 +42,7 @@ Live::Live(const settings::Stamps& loaded_stamps)
       search(state),
       horizon(pg::snapshot_horizon()) {
   state.clock = pg::clock_time();
+  state.stored_passes_until = progress.passes_until;
   load_open(state);
   if (progress.lineage != stamps.lineage) {
     for (grouping::Incident& incident : state.incidents) incident.figures_stale = true;
@@ -66,7 +67,8 @@ void Live::replay(const std::vector<Draft>& drafts) {
   for (const Draft& draft : drafts) {
     if (!count(draft)) continue;
     state.clock = draft.created_at;
-    alerts::read_alerts(draft.alert_ids, [&](const alerts::Alert& alert) { grouping::record(state, alert); });
+    alerts::read_alerts(draft.alert_ids,
+                        [&](const alerts::Alert& alert) { grouping::record_findably(state, alert); });
     grouping::replay(state, draft.decisions);
   }
 }
@@ -96,8 +98,7 @@ std::unique_ptr<Live> take_live() {
 
 void with_live(FunctionRef<void(Live&)> use) {
   pg::with_snapshot([&] {
-    const Live* const before = cached.get();
-    const settings::Stamps stamps_before = before != nullptr ? before->stamps : settings::Stamps{};
+    const settings::Stamps stamps_before = cached ? cached->stamps : settings::Stamps{};
     std::unique_ptr<Live> live = take_live();
     // Catching up never looks for our own drafts, so a state loaded without one of them must not be kept.
     const bool incomplete =

@@ -62,8 +62,8 @@ Failure read_failure(const pg::Row& row, std::int64_t& incident_id) {
   Failure f{.storage = {.stored = true}};
   Columns{row}.read(f.id, incident_id, f.open, f.asset, f.placed, f.reported_as, f.monitor, f.column, f.kind,
                     f.severity, f.firing, f.is_root, f.hops, f.first_seen, f.last_fired.at,
-                    f.last_fired.alert_id, f.occurrences, f.cleared_at, f.expires_at, f.joined_at, f.flapping,
-                    f.pinned, f.inferred, f.inference_refused);
+                    f.last_fired.alert_id, f.occurrences, f.cleared_at, f.expires_at, f.joined_at, f.pinned,
+                    f.inferred, f.inference_refused);
   return f;
 }
 
@@ -71,7 +71,7 @@ void write_failure(const Failure& f, std::int64_t incident_id, pg::RowSink& rows
   rows.add(f.id, incident_id, f.open, f.asset, f.placed, f.reported_as, or_null(f.monitor), or_null(f.column),
            or_null(f.kind), alerts::severity_name(f.severity), f.firing, f.is_root, f.hops, f.first_seen,
            f.last_fired.at, f.last_fired.alert_id, f.occurrences, f.cleared_at, f.expires_at, f.joined_at,
-           f.flapping, f.pinned, f.inferred, f.inference_refused);
+           f.pinned, f.inferred, f.inference_refused);
 }
 
 Check read_check(const pg::Row& row) {
@@ -105,6 +105,9 @@ void load_open(State& state) {
     if (state.incidents[incident].figures.root_failure_id == state.failures[failure].id) {
       state.incidents[incident].root = failure;
     }
+  });
+  pg::Table{"check_state"}.scan_index("check_state_known_error", [&](const pg::Row& row) {
+    state.load_checks(state.site_of(row[1].text()));
   });
 }
 

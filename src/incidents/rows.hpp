@@ -10,7 +10,7 @@
 
 namespace epicenter::incidents {
 
-// Adds the settled open incidents and their failures.
+// Adds the settled open incidents, their failures, and the known errors.
 void load_open(grouping::State& state);
 
 std::optional<grouping::Incident> stored_incident(std::int64_t id);

@@ -52,7 +52,6 @@ CREATE TABLE epicenter_internal.failure (
     cleared_at        timestamptz,
     expires_at        timestamptz,
     joined_at         timestamptz NOT NULL,
-    flapping          boolean NOT NULL,
     pinned            boolean NOT NULL,
     inferred          boolean NOT NULL,    -- a suspected root, not a member
     inference_refused boolean NOT NULL)
@@ -84,6 +83,7 @@ CREATE TABLE epicenter_internal.check_state (
     known_error_until timestamptz)
 WITH (fillfactor = 70);
 CREATE INDEX check_state_asset ON epicenter_internal.check_state (asset);
+CREATE INDEX check_state_known_error ON epicenter_internal.check_state (id) WHERE known_error_until IS NOT NULL;
 
 CREATE SEQUENCE epicenter_internal.activity_id;
 CREATE TABLE epicenter_internal.activity (
@@ -119,7 +119,8 @@ CREATE TABLE epicenter_internal.settler (
     lineage_stamp  text NOT NULL DEFAULT '',    -- what the settled tables were grouped under
     settings_stamp text NOT NULL DEFAULT '',
     drafts_from    xid8 NOT NULL DEFAULT '0',   -- no draft is left with a lower xid, so scans skip the dead ones
-    swept_at       timestamptz)
+    swept_at       timestamptz,
+    passes_until   timestamptz NOT NULL DEFAULT 'infinity')  -- no check_state.passed_at is later
 WITH (fillfactor = 20);
 ALTER TABLE epicenter_internal.settler REPLICA IDENTITY FULL;
 INSERT INTO epicenter_internal.settler DEFAULT VALUES;
@@ -130,7 +131,7 @@ CREATE FUNCTION epicenter_internal.notice_restore() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     UPDATE epicenter_internal.stamp SET value = DEFAULT WHERE topic = 'incidents';
-    UPDATE epicenter_internal.settler SET drafts_from = DEFAULT, lineage_stamp = DEFAULT;
+    UPDATE epicenter_internal.settler SET drafts_from = DEFAULT, lineage_stamp = DEFAULT, passes_until = DEFAULT;
     RETURN NULL;
 END $$;
 CREATE TRIGGER notice_restore AFTER INSERT ON epicenter_internal.incident

@@ -158,22 +158,29 @@ void Trigger::set(int column, const Value& value) {
 
 void Trigger::skip_row() { call_.returns_datum(0); }
 
-void Trigger::each_new_row(FunctionRef<void(const Row&)> visit) const {
-  const TriggerData& data = trigger_data(call_);
-  if (data.tg_newtable == nullptr) throw Error(sqlstate::internal, "this trigger has no transition table");
+NewRows::NewRows(const Trigger& trigger) : store_(trigger_data(trigger.call_).tg_newtable) {
+  if (store_ == nullptr) throw Error(sqlstate::internal, "this trigger has no transition table");
   guard([&] {
     // Other triggers read the same store, so use a pointer of our own.
-    tuplestore_select_read_pointer(data.tg_newtable,
-                                   tuplestore_alloc_read_pointer(data.tg_newtable, EXEC_FLAG_REWIND));
-    tuplestore_rescan(data.tg_newtable);
-    TupleTableSlot* slot = MakeSingleTupleTableSlot(data.tg_relation->rd_att, &TTSOpsMinimalTuple);
-    while (tuplestore_gettupleslot(data.tg_newtable, true, false, slot)) {
-      CHECK_FOR_INTERRUPTS();
-      slot_getallattrs(slot);
-      visit({slot->tts_tupleDescriptor, slot->tts_values, slot->tts_isnull});
-    }
-    ExecDropSingleTupleTableSlot(slot);
+    tuplestore_select_read_pointer(store_, tuplestore_alloc_read_pointer(store_, EXEC_FLAG_REWIND));
+    tuplestore_rescan(store_);
+    // A copy is not reference-counted, so the slot can go with the call's memory.
+    TupleDesc shape = CreateTupleDescCopy(trigger_data(trigger.call_).tg_relation->rd_att);
+    slot_ = MakeSingleTupleTableSlot(shape, &TTSOpsMinimalTuple);
   });
 }
+
+std::size_t NewRows::size() const { return tuplestore_tuple_count(store_); }
+
+bool NewRows::next() {
+  return guard([&] {
+    CHECK_FOR_INTERRUPTS();
+    if (!tuplestore_gettupleslot(store_, true, false, slot_)) return false;
+    slot_getallattrs(slot_);
+    return true;
+  });
+}
+
+Row NewRows::row() const { return {slot_->tts_tupleDescriptor, slot_->tts_values, slot_->tts_isnull}; }
 
 }  // namespace epicenter::pg

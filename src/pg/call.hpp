@@ -10,6 +10,8 @@
 
 struct FunctionCallInfoBaseData;
 struct MemoryContextData;
+struct Tuplestorestate;
+struct TupleTableSlot;
 
 namespace epicenter::pg {
 
@@ -71,11 +73,25 @@ class Trigger {
   // In a BEFORE row trigger.
   void set(int column, const Value& value);
   void skip_row();
-  // In a statement trigger with REFERENCING NEW TABLE.
-  void each_new_row(FunctionRef<void(const Row&)> visit) const;
 
  private:
+  friend class NewRows;
+
   Call& call_;
+};
+
+// A cursor over the rows of a statement trigger with REFERENCING NEW TABLE.
+class NewRows {
+ public:
+  explicit NewRows(const Trigger& trigger);
+
+  std::size_t size() const;
+  bool next();
+  Row row() const;
+
+ private:
+  Tuplestorestate* store_;
+  TupleTableSlot* slot_ = nullptr;
 };
 
 }  // namespace epicenter::pg

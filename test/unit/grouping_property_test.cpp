@@ -54,7 +54,7 @@ class Story {
 
  private:
   int pick(int below) { return static_cast<int>(random_() % below); }
-  std::string column() { return std::array{"x", "y"}[pick(2)]; }
+  const char* column() { return std::array{"x", "y"}[pick(2)]; }
 
   void add_edge() {
     oracle::Edge edge{pick(world_.assets), pick(world_.assets)};
@@ -96,11 +96,11 @@ class Story {
   }
 
   alerts::Alert random_alert() {
-    const std::string kind = kinds_[pick(static_cast<int>(kinds_.size()))];
+    const std::string_view kind = kinds_[pick(static_cast<int>(kinds_.size()))];
     // A monitor of its own name reports several kinds.
     const bool own_name = !kind.empty() && pick(8) == 0;
     return {.moment = {Time{hours{pick(span_)}}, static_cast<std::int64_t>(log_.size() + 1)},
-            .asset = std::to_string(pick(world_.assets)),
+            .asset = std::string_view{"0123456789"}.substr(pick(world_.assets), 1),
             .monitor = own_name ? "job" : kind,
             .column = pick(2) == 0 && (kind == "nulls" || kind == "referential_integrity") ? column() : "",
             .kind = kind,
@@ -217,7 +217,7 @@ class Story {
 
   // I4, and the order of events.
   void check_nothing_is_lost() {
-    using CheckName = std::tuple<std::string, std::string, std::string>;
+    using CheckName = std::tuple<std::string_view, std::string_view, std::string_view>;
     std::map<CheckName, std::int64_t> fired;
     std::map<CheckName, std::tuple<Time, std::int64_t, bool>> latest;
     for (const alerts::Alert& alert : log_) {

@@ -64,6 +64,10 @@ struct Tables : History {
 struct Connection {
   Connection(std::shared_ptr<const graph::Graph> graph, const Policy& policy, Tables& tables)
       : state(std::move(graph), policy, tables), search(state) {
+    state.stored_passes_until = Time::min();
+    for (const auto& [id, check] : tables.checks) {
+      if (check.passed) state.stored_passes_until = std::max(state.stored_passes_until, check.passed->at);
+    }
     for (const auto& [id, incident] : tables.incidents) {
       if (!incident.resolved_at) state.add_incident(incident);
     }
@@ -96,7 +100,7 @@ struct Database {
     if (!connection) connection = std::make_unique<Connection>(graph, policy, tables);
     for (const auto& [id, draft] : drafts) {
       if (!connection->seen.insert(id).second) continue;
-      for (const alerts::Alert& alert : draft.alerts) record(connection->state, alert);
+      for (const alerts::Alert& alert : draft.alerts) record_findably(connection->state, alert);
       replay(connection->state, draft.decisions);
     }
     return *connection;

@@ -1,7 +1,6 @@
 #include "core/alerts/alert.hpp"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 #include "core/base/error.hpp"
@@ -23,8 +22,9 @@ class Synonyms {
   const std::vector<std::string_view>& names() const { return names_; }
 
   std::optional<std::size_t> find(std::string_view text) const {
-    auto found = meaning_of_.find(text);
-    if (found == meaning_of_.end()) found = meaning_of_.find(keyword(text));
+    // Nearly always it is our own word, which costs less to compare than to hash.
+    if (const auto own = std::ranges::find(names_, text); own != names_.end()) return own - names_.begin();
+    const auto found = meaning_of_.find(keyword(text));
     return found != meaning_of_.end() ? std::optional{found->second} : std::nullopt;
   }
 

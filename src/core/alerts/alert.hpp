@@ -32,13 +32,13 @@ struct Moment {
   auto operator<=>(const Moment&) const = default;
 };
 
-// What correlation needs of one stored alert. Absent text is empty.
+// What correlation needs of one stored alert. Its text is borrowed, and empty where absent.
 struct Alert {
   Moment moment;
-  std::string asset;
-  std::string monitor;
-  std::string column;
-  std::string kind;
+  std::string_view asset;
+  std::string_view monitor;
+  std::string_view column;
+  std::string_view kind;
   bool firing = true;
   Severity severity = Severity::warning;
   std::optional<Time> expires_at;

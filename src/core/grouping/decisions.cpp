@@ -12,13 +12,6 @@ namespace {
 enum Verb : std::int64_t { opened = 1, merged = 2, moved = 3, rooted = 4, marked = 5 };
 constexpr std::size_t decision_width = 4;
 
-template <typename Map>
-auto in_key_order(const Map& map) {
-  std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> entries{map.begin(), map.end()};
-  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.first; });
-  return entries;
-}
-
 class Commit {
  public:
   explicit Commit(State& state) : state_(state), journal_(std::exchange(state.journal, {})) {}
@@ -68,10 +61,13 @@ class Commit {
 
   void write_moves() {
     std::map<std::pair<IncidentRef, IncidentRef>, std::vector<FailureRef>> moves;
-    for (const auto& [ref, before] : in_key_order(journal_.failures)) {
-      const Failure& failure = state_.failures[ref];
+    for (const Journal::Before& before : journal_.failures) {
+      const FailureRef ref = before.failure;
+      Failure& failure = state_.failures[ref];
+      failure.in_journal = false;
+      if (failure.incident == none) continue;
       const IncidentRef from = state_.surviving(before.incident);
-      if (from != failure.incident && failure.incident != none) {
+      if (from != failure.incident) {
         decide(moved, failure.id, id(from), id(failure.incident));
         // A new root is announced as one.
         const bool announced = from == none && state_.incidents[failure.incident].root == ref;
@@ -89,7 +85,7 @@ class Commit {
   }
 
   void write_roots() {
-    for (const auto& [incident, former] : in_key_order(journal_.roots)) {
+    for (const auto& [incident, former] : journal_.roots) {
       if (id(incident) == 0 || state_.incidents[incident].root == former) continue;
       decide(rooted, id(incident), root_of(incident).id);
       if (former != none && state_.incidents[incident].open) {

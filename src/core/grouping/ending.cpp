@@ -49,11 +49,15 @@ bool hand_over(State& state, Search& search) {
   return moved;
 }
 
-bool held_by_flapping(const State& state, const Incident& incident, Time as_of) {
+// A check that came back soon after an auto-resolve must now stay clear for as long.
+bool held_by_flapping(State& state, const Incident& incident, Time as_of) {
   const auto window = state.policy().flap_window;
   return window && std::ranges::any_of(incident.members, [&](FailureRef member) {
            const Failure& failure = state.failures[member];
-           return failure.flapping && failure.cleared_at > as_of - *window;
+           if (failure.inferred || failure.cleared_at <= as_of - *window) return false;
+           const Check* check = state.find_check(failure.site, State::check_key(failure));
+           return check != nullptr && check->auto_resolved &&
+                  check->resolved_at >= failure.first_seen - *window;
          });
 }
 

@@ -38,7 +38,6 @@ struct Failure {
   bool open = true;  // its incident is not resolved
   bool firing = false;
   bool is_root = false;            // in its incident's root group
-  bool flapping = false;           // it came back soon after an auto-resolve
   bool pinned = false;             // a person put it where it is
   bool inferred = false;           // a suspected cause with no alert, and not a member
   bool inference_refused = false;  // a person withdrew a suspected cause above it
@@ -55,6 +54,7 @@ struct Failure {
   IncidentRef incident = none;
   std::uint32_t position = 0;  // among its incident's members
   bool undecided = false;      // regroup() is working on it
+  bool in_journal = false;
   Site site = 0;
   KindId kind_id = 0;
   std::string column_key;

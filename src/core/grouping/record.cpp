@@ -36,15 +36,13 @@ class Recorder {
         site_(state.site_of(alert.asset)),
         key_(State::check_key(site_, alert.monitor, alert.kind,
                               alert.column.empty() ? std::string{} : names::column_key(alert.column))),
-        check_(state.find_check(site_, key_)),
+        check_(alert.firing && alert.moment.at > state.stored_passes_until ? state.loaded_check(key_)
+                                                                           : state.find_check(site_, key_)),
         failure_(state.open_failure(key_)) {}
 
   FailureRef record() {
     const FailureRef linked = alert_.firing ? record_firing() : record_pass();
-    if (linked != none) {
-      state_.failures[linked].new_alerts.push_back(alert_.moment.alert_id);
-      state_.name_failure(alert_.moment.alert_id, linked);
-    }
+    if (linked != none) state_.failures[linked].new_alerts.push_back(alert_.moment.alert_id);
     return linked;
   }
 
@@ -53,9 +51,9 @@ class Recorder {
     if (check_ == nullptr) {
       check_ = &add_check(state_, key_, site_,
                           {.id = alert_.moment.alert_id,
-                           .monitor = alert_.monitor,
-                           .column = alert_.column,
-                           .kind = alert_.kind});
+                           .monitor = std::string{alert_.monitor},
+                           .column = std::string{alert_.column},
+                           .kind = std::string{alert_.kind}});
     }
     if (!passed_after(check_, alert_.moment)) {
       check_->passed = alert_.moment;
@@ -111,16 +109,13 @@ class Recorder {
 
   FailureRef begin_failure() {
     Failure failure{.id = alert_.moment.alert_id,
-                    .monitor = alert_.monitor,
+                    .monitor = std::string{alert_.monitor},
                     .column = alert_.column.empty() ? std::string{} : names::column_display(alert_.column),
-                    .kind = alert_.kind,
+                    .kind = std::string{alert_.kind},
                     .first_seen = alert_.moment.at,
                     .occurrences = 1,
                     .joined_at = state_.clock};
     take_as_latest(failure);
-    const auto window = state_.policy().flap_window;
-    failure.flapping = window && check_ != nullptr && check_->auto_resolved && check_->resolved_at &&
-                       alert_.moment.at <= *check_->resolved_at + *window;
     const FailureRef added = state_.add_failure(std::move(failure), site_);
     state_.doubts.unsure.push_back(added);
     state_.doubts.stronger.push_back(added);
@@ -194,7 +189,6 @@ void fold(State& state, FailureRef kept_ref, FailureRef twin_ref) {
   const Failure& twin = state.failures[twin_ref];
   kept.occurrences += twin.occurrences;
   kept.first_seen = std::min(kept.first_seen, twin.first_seen);
-  kept.flapping = kept.flapping || twin.flapping;
   if (twin.last_fired > kept.last_fired) {
     const auto latest = [](auto& failure) {
       return std::tie(failure.last_fired, failure.reported_as, failure.severity, failure.firing,
@@ -213,6 +207,11 @@ void fold(State& state, FailureRef kept_ref, FailureRef twin_ref) {
 }  // namespace
 
 FailureRef record(State& state, const Alert& alert) { return Recorder{state, alert}.record(); }
+
+void record_findably(State& state, const Alert& alert) {
+  if (const FailureRef linked = record(state, alert); linked != none)
+    state.name_failure(alert.moment.alert_id, linked);
+}
 
 Check& check_of(State& state, const Failure& failure) {
   const std::string key = State::check_key(failure);

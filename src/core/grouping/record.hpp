@@ -9,6 +9,10 @@ namespace epicenter::grouping {
 // Returns the failure that the alert is linked to, or none.
 FailureRef record(State& state, const alerts::Alert& alert);
 
+// The same, when repeating another writer's draft or when the caller will ask where the alert went. A writer
+// that could not see all alerts may know a failure by another of them, so this makes the alert's id find it.
+void record_findably(State& state, const alerts::Alert& alert);
+
 // The lasting record of a failure's check, made if there is none.
 Check& check_of(State& state, const Failure& failure);
 

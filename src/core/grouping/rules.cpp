@@ -92,7 +92,8 @@ void Rules::apply(const Rule& rule, bool replace) {
 }
 
 KindId Rules::id_of(std::string_view kind) const {
-  const auto found = ids_.find(rule_kind(kind));
+  auto found = ids_.find(std::string{kind});
+  if (found == ids_.end()) found = ids_.find(rule_kind(kind));
   return found != ids_.end() ? found->second : ids_.at("custom");
 }
 

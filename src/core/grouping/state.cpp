@@ -47,6 +47,14 @@ std::string State::check_key(const Failure& failure) {
   return check_key(failure.site, failure.monitor, failure.kind, failure.column_key);
 }
 
+void State::make_room(std::size_t more_failures) {
+  if (more_failures <= failures.capacity()) return;
+  const std::size_t total = failures.size() + more_failures;
+  failures.reserve(total);
+  open_failures_.reserve(total);
+  failure_ids_.reserve(total);
+}
+
 IncidentRef State::add_incident(Incident incident) {
   const IncidentRef ref = incidents.size();
   incident.open = !incident.resolved_at;
@@ -97,13 +105,20 @@ FailureRef State::open_failure(const std::string& check_key) const {
   return find_or_none(open_failures_, check_key);
 }
 
-Check* State::find_check(Site site, const std::string& key) {
-  if (sites_with_checks_.insert(site).second) {
-    for (Check& check : history_.checks_on(site_name(site))) {
-      std::string stored_key = check_key(site, check.monitor, check.kind, names::column_key(check.column));
-      checks.emplace(std::move(stored_key), std::move(check));
-    }
+void State::load_checks(Site site) {
+  if (!sites_with_checks_.insert(site).second) return;
+  for (Check& check : history_.checks_on(site_name(site))) {
+    std::string key = check_key(site, check.monitor, check.kind, names::column_key(check.column));
+    checks.emplace(std::move(key), std::move(check));
   }
+}
+
+Check* State::find_check(Site site, const std::string& key) {
+  load_checks(site);
+  return loaded_check(key);
+}
+
+Check* State::loaded_check(const std::string& key) {
   const auto found = checks.find(key);
   return found != checks.end() ? &found->second : nullptr;
 }
@@ -126,7 +141,9 @@ void State::name_incident(IncidentRef incident, std::int64_t id) {
 }
 
 void State::remember(FailureRef failure) {
-  journal.failures.emplace(failure, Journal::Before{failures[failure].incident, failures[failure].is_root});
+  Failure& before = failures[failure];
+  if (!std::exchange(before.in_journal, true))
+    journal.failures.push_back({failure, before.incident, before.is_root});
 }
 
 void State::leave(FailureRef failure) {
@@ -230,7 +247,6 @@ void State::remove_failure(FailureRef failure, FailureRef heir) {
   const IncidentRef incident = failures[failure].incident;
   leave(failure);
   close_failure(failure);
-  journal.failures.erase(failure);
   const Failure& removed = failures[failure];
   if (removed.storage.stored) removed_failures.emplace_back(removed.id, heir != none ? failures[heir].id : 0);
   if (heir != none) {

@@ -2,7 +2,9 @@
 // here, which keep a journal of it.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -36,11 +38,12 @@ struct Doubts {
 // How things stood at the last commit, for whatever has changed since.
 struct Journal {
   struct Before {
+    FailureRef failure;
     IncidentRef incident;
     bool is_root;
   };
-  std::unordered_map<FailureRef, Before> failures;
-  std::unordered_map<IncidentRef, FailureRef> roots;
+  std::vector<Before> failures;
+  std::map<IncidentRef, FailureRef> roots;
   std::vector<IncidentRef> opened;
   std::vector<std::pair<IncidentRef, IncidentRef>> merges;  // loser, survivor
 };
@@ -64,6 +67,9 @@ class State {
   Doubts doubts;
   Journal journal;
   Time latest_first_seen = Time::min();
+  // No stored check has passed after this. Unless it is a known error, and those must have been loaded, a
+  // later firing alert has nothing to learn from its check.
+  Time stored_passes_until = Time::max();
 
   // When, and by whom, the next changes are made.
   Time clock;
@@ -81,6 +87,7 @@ class State {
   static std::string check_key(const Failure& failure);
 
   // Adding and finding
+  void make_room(std::size_t more_failures);
   IncidentRef add_incident(Incident incident);
   // Resolves `reported_as` to a site. The failure has no incident until it is attached or moved.
   FailureRef add_failure(Failure failure);
@@ -92,8 +99,10 @@ class State {
   FailureRef open_failure(const std::string& check_key) const;
   // Lets decisions name a failure by any alert that it has taken.
   void name_failure(std::int64_t alert_id, FailureRef failure) { failure_ids_.emplace(alert_id, failure); }
-  // Loads the site's checks when first asked. Null if nothing is known of this one.
+  void load_checks(Site site);
+  // Null if nothing is known of the check. The first loads the site's checks if need be.
   Check* find_check(Site site, const std::string& check_key);
+  Check* loaded_check(const std::string& check_key);
   // The incident that this one has been merged into, or itself.
   IncidentRef surviving(IncidentRef incident) const;
   // Open failures that lineage has shown to be one check: the one that open_failure() gives, and another.
@@ -132,9 +141,11 @@ class State {
   std::unordered_map<std::string, Site> unknown_sites_;
   std::vector<std::string> unknown_names_;
   std::unordered_set<Site> sites_with_checks_;
-  std::unordered_map<std::string, FailureRef> open_failures_;
-  std::unordered_map<std::int64_t, FailureRef> failure_ids_;
-  std::unordered_map<std::int64_t, IncidentRef> incident_ids_;
+  // A state lasts until the next settling, so its indexes need not free anything before then.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string, FailureRef> open_failures_{&arena_};
+  std::pmr::unordered_map<std::int64_t, FailureRef> failure_ids_{&arena_};
+  std::pmr::unordered_map<std::int64_t, IncidentRef> incident_ids_{&arena_};
   std::vector<std::pair<FailureRef, FailureRef>> twins_;
 };
 
