@@ -194,6 +194,20 @@ def test_workers_page_past_dead_destinations_and_resend_after_being_killed(new_c
     assert (first.headers["webhook-id"], first.raw) == (again.headers["webhook-id"], again.raw)
 
 
+def test_workers_wake_when_a_wait_ends(new_cluster, open_site):
+    site = open_site(new_cluster(preload=True).create_database()).prepare()
+    hook = site.receiver(Webhook, "*")
+    site.call("configure", "group_wait", "0.5 seconds")
+    site.value("SELECT epicenter.add_blackout(now(), now() + '1.5 seconds', 'brief', 'raw')")
+    site.alert("raw")
+    site.alert("other")
+    wait_until(lambda: len(hook.messages) == 2, timeout=15)
+    assert site.rows("""
+        SELECT n.created_at >= greatest(i.opened_at + '0.5 seconds', b.ends_at)
+        FROM epicenter.notifications n JOIN epicenter.incidents i ON i.id = n.incident_id
+        LEFT JOIN epicenter.blackouts b ON b.asset = i.root_asset WHERE n.status <> 'suppressed'""") == [(True,)] * 2
+
+
 def test_secrets_reach_no_reader_no_payload_and_no_log(new_cluster, open_site):
     cluster = new_cluster(preload=False)
     site = open_site(cluster.create_database()).prepare()

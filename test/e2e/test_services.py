@@ -62,6 +62,20 @@ def test_a_merge_pages_the_new_owner_and_closes_both_old_alerts(site):
     assert pager.states() == [("f", "resolve"), ("b", "resolve"), ("c", "trigger")]
 
 
+def test_forty_stale_tables_make_one_page_to_the_suspected_causes_owner(site):
+    pager = site.receiver(PagerDuty, "ingest")
+    finance = site.receiver(Webhook, "finance")
+    site.conn.execute("""
+        INSERT INTO epicenter.lineage (upstream, downstream) SELECT 'connector', 't' || n FROM generate_series(1, 40) n;
+        SELECT epicenter.set_owner('connector', 'ingest'), epicenter.set_owner('t%', 'finance');
+        INSERT INTO epicenter.alerts (asset, kind, severity)
+        SELECT 't' || n, 'freshness', 'critical' FROM generate_series(1, 40) n""")
+    site.tick()
+    [page] = pager.accepted
+    assert "Suspected cause: connector" in page.json["payload"]["custom_details"]["text"]
+    assert finance.purposes == ["notice"]
+
+
 def test_escalation_opens_a_new_alert_even_when_acknowledged(site):
     pager = site.receiver(PagerDuty, "ingest")
     site.fire("raw", "warning")
