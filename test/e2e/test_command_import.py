@@ -58,7 +58,8 @@ def test_alerts_keep_their_text_and_empty_cells_take_defaults(db, epicenter):
                 'übersicht;volume;;;;14.03.2026 11:00;8\n').encode("cp1252")
     done = epicenter.run("import", "-", "--encoding", "windows-1252", "--date-order", "dmy", stdin=european)
     assert 'ignored the column "Ticket"' in done.stderr
-    assert db.rows("SELECT asset, severity, confidence, message, occurred_at FROM epicenter.alerts ORDER BY id") == 2 * [
+    alerts = db.rows("SELECT asset, severity, confidence, message, occurred_at FROM epicenter.alerts ORDER BY id")
+    assert alerts == 2 * [
         ("raw_orders", "critical", 97.5, 'stale, "very"\nstale \\N', datetime(2026, 3, 4, 10, 15, tzinfo=timezone.utc)),
         ("übersicht", "warning", None, None, datetime(2026, 3, 14, 11, tzinfo=timezone.utc))]
 

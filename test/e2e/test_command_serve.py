@@ -95,7 +95,7 @@ def test_it_takes_alertmanager_and_openlineage(db, serve):
 
     with ThreadPoolExecutor(20) as senders:
         assert set(senders.map(lambda n: server.send(ALERTMANAGER, webhook(f"t{n}")), range(40))) == {200}
-    assert len(assets(db)) == 43
+    assert sorted(assets(db)[-40:]) == sorted(f"t{n}" for n in range(40))
 
 
 def test_it_refuses_what_it_should(db, serve):
@@ -119,6 +119,7 @@ def test_it_refuses_what_it_should(db, serve):
     assert assets(db) == []
 
     epicenter = Command(db, "importer")
+    epicenter.environment["EPICENTER_TOKEN"] = ""
     assert "needs a bearer token" in epicenter.error("serve", "--listen", "0")
     epicenter.environment["EPICENTER_TOKEN"] = TOKEN
     assert "already in use" in epicenter.error("serve", "--listen", server.port)
@@ -149,7 +150,8 @@ def test_success_means_committed(db, serve):
 def test_https_with_a_token_file(db, serve, tmp_path):
     certificate, key, token = tmp_path / "certificate.pem", tmp_path / "key.pem", tmp_path / "token"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext",
-                    "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], check=True, capture_output=True)
+                    "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
+                   check=True, capture_output=True)
     token.write_text("from-a-file\r\n")
     server = serve(db, "--tls-cert", certificate, "--tls-key", key, "--token-file", token)
     trust = ssl.create_default_context(cafile=certificate)

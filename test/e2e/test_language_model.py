@@ -45,7 +45,8 @@ def tick(db):
 
 
 def groups(db):
-    return dict(db.rows("SELECT incident_id, array_agg(asset ORDER BY asset) FROM epicenter.incident_members GROUP BY 1"))
+    return dict(db.rows("SELECT incident_id, array_agg(asset ORDER BY asset) "
+                        "FROM epicenter.incident_members GROUP BY 1"))
 
 
 def health(db):
