@@ -17,8 +17,10 @@ struct Metric {
   Kind kind;
   Change change = Change::none;
   double significance = 0;  // the least change that matters, unless the rule says otherwise
-  bool raw = false;         // it can equal a value of the column
+  bool raw = false;         // it is always a value of the column
 
+  // It is itself a change since the run before, so only a large one is a fault.
+  bool is_distance() const { return name == "distribution"; }
   bool per_column() const { return kind == Kind::data_drift; }
 };
 
@@ -29,7 +31,7 @@ inline constexpr std::array<Metric, 11> metrics{{
     {"distinct_count", Kind::data_drift, Change::percent, 10},
     {"min", Kind::data_drift, Change::percent, 25, true},
     {"max", Kind::data_drift, Change::percent, 25, true},
-    {"mean", Kind::data_drift, Change::percent, 10, true},
+    {"mean", Kind::data_drift, Change::percent, 10},
     {"stddev", Kind::data_drift, Change::percent, 25},
     {"text_length", Kind::data_drift, Change::characters, 1},
     {"distribution", Kind::data_drift, Change::points, 4},
