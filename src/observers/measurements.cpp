@@ -2,6 +2,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/detectors/metrics.hpp"
+#include "core/detectors/wording.hpp"
 #include "core/names/names.hpp"
 #include "pg/call.hpp"
 #include "pg/sql.hpp"
@@ -28,17 +29,18 @@ void check_column(const Metric& metric, std::string_view column) {
 
 // A row from the future would stay the latest, and hide every real one until its day came.
 void check_time(Time measured_at) {
-  if (measured_at != Time::min() && measured_at <= pg::clock_time() + std::chrono::days{1}) return;
-  throw Error(sqlstate::invalid_value, "measured_at is infinite or more than a day ahead", {},
+  if (detectors::is_ordinary(measured_at) && measured_at <= pg::clock_time() + std::chrono::days{1}) return;
+  throw Error(sqlstate::invalid_value, "measured_at is before the year 1, or more than a day ahead", {},
               "Give the time at which the value was measured.");
 }
 
 void check_value(const Metric& metric, std::optional<double> value) {
   const bool percent = metric.change == detectors::Change::points;
-  if (!percent || !(value < 0 || value > 100) || !value) return;
-  throw Error(sqlstate::invalid_value,
-              "value " + std::to_string(*value) + " is out of range for metric " + in_quotes(metric.name), {},
-              "It is a percentage, from 0 to 100.");
+  if (!percent || !value || !(*value < 0 || *value > 100)) return;
+  throw Error(
+      sqlstate::invalid_value,
+      "value " + detectors::format_number(*value) + " is out of range for metric " + in_quotes(metric.name),
+      {}, "It is a percentage, from 0 to 100.");
 }
 
 void check_schema(std::optional<std::string_view> details) {

@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "advisor/job.hpp"
 #include "core/base/text.hpp"
 #include "core/schedule/backoff.hpp"
 #include "correlation/job.hpp"
 #include "delivery/job.hpp"
 #include "imports/job.hpp"
+#include "observers/job.hpp"
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
 #include "pg/transaction.hpp"
@@ -85,7 +85,7 @@ std::span<const Assignment> assignments() {
       {&correlation::sweep_job, Lane::settle},
       {&routing::route_job, Lane::settle},
       {&delivery::deliver_job, Lane::deliver},
-      {&advisor::advise_job, Lane::advise},
+      {&observers::observe_job, Lane::observe},
       {&prune_job, Lane::prune},
   };
   return all;
