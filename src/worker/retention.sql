@@ -5,7 +5,7 @@ BEGIN ATOMIC
     WITH needed (id) AS (
         SELECT split_from FROM epicenter_internal.incident WHERE resolved_at IS NULL
         UNION ALL
-        -- The alerts of a known error are still counted there.
+        -- It says why a check is being ignored.
         SELECT f.incident_id
         FROM epicenter_internal.check_state c JOIN epicenter_internal.failure f ON f.id = c.last_failure_id
         WHERE c.known_error_until > now()
