@@ -5,6 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "pg/call.hpp"
 #include "pg/guard.hpp"
 #include "pg/utility_hook.hpp"
 // Last, as it asks.
@@ -80,7 +81,6 @@ void set_up_workers() {
 
 int worker_slots() { return max_worker_processes; }
 bool workers_enabled() { return enabled; }
-bool in_recovery() { return RecoveryInProgress(); }
 
 std::optional<WorkerProcess> WorkerProcess::start(const Desk& desk) {
   BackgroundWorker worker = describe("pg_epicenter worker", "epicenter_worker_main");
@@ -167,6 +167,19 @@ bool database_is_claimed(schedule::DatabaseId database) {
     LockRelease(&tag, RowExclusiveLock, true);
     return false;
   });
+}
+
+// Why no workers serve this database, or "running".
+EPICENTER_FUNCTION(worker_state)(Call& call) {
+  const auto state = [] {
+    if (RecoveryInProgress()) return "standby";
+    if (!switchboard::installed()) return "not preloaded";
+    if (!enabled) return "switched off";
+    const switchboard::LauncherStatus launcher = switchboard::launcher_status();
+    if (launcher.pid == 0) return "no launcher";
+    return launcher.starved ? "starved" : "running";
+  };
+  call.returns(state());
 }
 
 }  // namespace epicenter::pg

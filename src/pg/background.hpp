@@ -20,7 +20,6 @@ void set_up_workers();
 int worker_slots();
 // The parameter epicenter.workers.
 bool workers_enabled();
-bool in_recovery();
 
 // A worker as its launcher holds it.
 class WorkerProcess {

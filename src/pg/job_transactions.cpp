@@ -105,6 +105,8 @@ void JobTransactions::run(const std::function<void()>& body) {
       const ReadOnlyScope scope{false};
       // A job that waits for someone's open transaction holds up the jobs behind it.
       set_local("lock_timeout", "5s");
+      // Small tables that were never analysed look large enough to compile for.
+      set_local("jit", "off");
       as_extension_owner([&] {
         if (being_restored()) obstacle = Reason::being_restored;
         if (!obstacle) body();

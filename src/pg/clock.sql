@@ -1,8 +1,15 @@
--- A procedure cannot commit under SECURITY DEFINER, so each step switches to the extension's owner itself.
-CREATE PROCEDURE epicenter.tick()
-LANGUAGE c AS 'MODULE_PATHNAME', 'epicenter_tick';
-COMMENT ON PROCEDURE epicenter.tick IS
-    'Does all the background work that is due. Schedule it each minute where the library is not preloaded.';
+-- Whether anything is running the jobs. Features warn when they are given work that nothing will do.
+
+CREATE TABLE epicenter_internal.last_run (
+    task text PRIMARY KEY,  -- 'tick' or 'prune'
+    at   timestamptz NOT NULL);
+SELECT pg_extension_config_dump('epicenter_internal.last_run', 'WHERE false');
+
+CREATE FUNCTION epicenter_internal.note_run(task text) RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO epicenter_internal.last_run VALUES (task, now()) ON CONFLICT (task) DO UPDATE SET at = now();
+END;
 
 CREATE FUNCTION epicenter_internal.worker_state() RETURNS text
 LANGUAGE c AS 'MODULE_PATHNAME', 'epicenter_worker_state';
