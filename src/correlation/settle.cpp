@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/grouping/record.hpp"
 #include "core/grouping/regroup.hpp"
 #include "correlation/infer.hpp"
@@ -15,6 +16,10 @@ namespace epicenter::correlation {
 namespace {
 
 void lock() {
+  if (pg::query("SELECT epicenter_internal.restore_in_progress()").value<bool>()) {
+    throw Error(sqlstate::wrong_state, "a dump is being restored into this database", {},
+                "Try again when it has finished.");
+  }
   // Pages wait for this lock, so a transaction that someone forgot must not keep it.
   constexpr const char* idle_limit = "idle_in_transaction_session_timeout";
   if (pg::server_setting(idle_limit) == "0") pg::set_local(idle_limit, "5min");

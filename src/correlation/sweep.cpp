@@ -66,6 +66,8 @@ EPICENTER_FUNCTION(sweep)(pg::Call& call) {
     throw Error(sqlstate::invalid_value, "as_of " + std::string{call.field(0).text()} +
                                              " is out of range: use a time in the years 1 to 9999");
   }
+  // The clock has a job for this, but sweep() may be all that someone has scheduled.
+  pg::query("SELECT epicenter_internal.check_silence($1)", {as_of});
   call.returns(sweep(as_of));
 }
 

@@ -18,7 +18,8 @@ GRANT EXECUTE ON FUNCTION
     epicenter_internal.pending_activity, epicenter_internal.pending_links, epicenter_internal.replaced_ids
 TO epicenter_reader;
 
--- The filter stands outside the UNION, or a join could not use the table's indexes.
+-- A join can use the table's indexes only if the filter stands outside the UNION, and the function inside a
+-- subquery, which OFFSET 0 keeps.
 DO $$
 DECLARE
     part record;
@@ -30,7 +31,7 @@ BEGIN
             SELECT %3$s
             FROM (SELECT *, false AS pending FROM epicenter_internal.%1$I
                   UNION ALL
-                  SELECT *, true FROM epicenter_internal.%2$I()) every_row
+                  (SELECT *, true FROM epicenter_internal.%2$I() OFFSET 0)) every_row
             WHERE pending OR id NOT IN (SELECT id FROM epicenter_internal.replaced_ids(%1$L))$view$,
             part.column1, part.column2,
             (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
@@ -39,7 +40,7 @@ BEGIN
 END $$;
 
 CREATE VIEW epicenter_internal.live_activity AS
-SELECT * FROM epicenter_internal.activity UNION ALL SELECT * FROM epicenter_internal.pending_activity();
+SELECT * FROM epicenter_internal.activity UNION ALL (SELECT * FROM epicenter_internal.pending_activity() OFFSET 0);
 
 CREATE VIEW epicenter_internal.live_alert_link AS
 SELECT f.incident_id, l.failure_id, l.alert_ids
