@@ -1,4 +1,7 @@
 // The SQL functions that read the graph.
+#include <algorithm>
+#include <array>
+
 #include "core/base/error.hpp"
 #include "core/names/names.hpp"
 #include "lineage/cache.hpp"
@@ -25,6 +28,27 @@ std::vector<std::string_view> names_of(const graph::Graph& graph, const std::vec
   return names;
 }
 
+// A large walk is scattered over memory. Looking up a batch first lets its cache misses overlap.
+void add_rows(pg::Rows& rows, const graph::Graph& graph, std::span<const graph::Reached> reached) {
+  struct Texts {
+    std::string_view name;
+    std::string_view type;
+    std::string_view owner;
+  };
+  std::array<Texts, 64> batch;
+  while (!reached.empty()) {
+    const std::size_t count = std::min(batch.size(), reached.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      const graph::AssetId asset = reached[i].asset;
+      batch[i] = {graph.name(asset), graph.type(asset), graph.owner(asset)};
+      __builtin_prefetch(batch[i].name.data());
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      rows.add(batch[i].name, reached[i].hops, batch[i].type, pg::or_null(batch[i].owner));
+    reached = reached.subspan(count);
+  }
+}
+
 void return_walk(pg::Call& call, graph::Direction direction) {
   const graph::Depth depth = checked_depth(call.arg<std::optional<int>>(1));
   const std::string column = names::column_key(call.field(2).text());
@@ -32,10 +56,9 @@ void return_walk(pg::Call& call, graph::Direction direction) {
   const auto start = subject_of_query(*graph, call.text(0)).asset;
   pg::Rows rows{call};
   if (!start) return;
-  for (const auto [asset, hops] : column.empty() ? graph->walk(*start, direction, depth)
-                                                 : graph->walk_column(*start, column, direction, depth)) {
-    rows.add(graph->name(asset), hops, graph->type(asset), pg::or_null(graph->owner(asset)));
-  }
+  add_rows(rows, *graph,
+           column.empty() ? graph->walk(*start, direction, depth)
+                          : graph->walk_column(*start, column, direction, depth));
 }
 
 }  // namespace

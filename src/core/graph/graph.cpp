@@ -79,6 +79,10 @@ struct Graph::Adjacency {
   Adjacency(Edges edges, std::size_t assets)
       : downstream(compress_distinct(edges, assets)), upstream(compress_reversed(std::move(edges), assets)) {}
 
+  const Csr& operator[](Direction direction) const {
+    return direction == Direction::downstream ? downstream : upstream;
+  }
+
   Csr downstream;
   Csr upstream;
 };
@@ -96,7 +100,7 @@ AssetId Graph::resolve(std::string_view name) const {
 }
 
 std::span<const AssetId> Graph::neighbours(AssetId asset, Direction direction) const {
-  return targets(direction == Direction::downstream ? adjacency_->downstream : adjacency_->upstream, asset);
+  return targets((*adjacency_)[direction], asset);
 }
 
 // Boost's searches clear a colour for every asset first, which a walk of three must not pay for.
@@ -114,16 +118,23 @@ std::vector<Reached> Graph::walk(std::span<const AssetId> starts, Direction dire
                                  Depth max_depth) const {
   begin_visit();
   for (const AssetId start : starts) first_visit(start);
+  const Csr& csr = (*adjacency_)[direction];
   std::vector<Reached> reached;
+  std::size_t count = 0;
   const auto expand = [&](Reached from) {
     poll();
     if (from.hops == max_depth) return;
-    for (const AssetId next : neighbours(from.asset, direction)) {
-      if (first_visit(next)) reached.push_back({next, from.hops + 1});
+    const std::span<const AssetId> nexts = targets(csr, from.asset);
+    if (reached.size() < count + nexts.size()) reached.resize(2 * (count + nexts.size()));
+    // Written either way and kept only if new, since that branch cannot be predicted.
+    for (const AssetId next : nexts) {
+      reached[count] = {next, from.hops + 1};
+      count += static_cast<std::size_t>(first_visit(next));
     }
   };
   for (const AssetId start : starts) expand({start, 0});
-  for (std::size_t done = 0; done < reached.size();) expand(reached[done++]);
+  for (std::size_t done = 0; done < count;) expand(reached[done++]);
+  reached.resize(count);
   return reached;
 }
 
