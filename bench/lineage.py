@@ -28,8 +28,9 @@ RECURSIVE = """
 WITH RECURSIVE down (id, hops) AS (
     SELECT {start}, 0 UNION SELECT dst, hops + 1 FROM down JOIN edges ON src = id)
 SELECT count(name) FROM (SELECT id, min(hops) FROM down WHERE hops > 0 GROUP BY id) d JOIN nodes USING (id)"""
-PGROUTING = """SELECT count(*) - 1
-               FROM pgr_breadthFirstSearch('SELECT 1 AS id, src AS source, dst AS target, 1 AS cost FROM edges', {start})"""
+PGROUTING = """
+SELECT count(*) - 1
+FROM pgr_breadthFirstSearch('SELECT 1 AS id, src AS source, dst AS target, 1 AS cost FROM edges', {start})"""
 
 
 def cpu_ms(conn: psycopg.Connection[Any], sql: str) -> float:

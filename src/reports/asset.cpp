@@ -44,6 +44,20 @@ std::string known_errors(std::string_view asset) {
   return text;
 }
 
+std::string explain(std::string_view name, std::size_t max_listed) {
+  const lineage::Subject subject = lineage::subject_of_query(*lineage::current_graph(), name);
+  std::string text;
+  std::string stored_name;
+  incidents::with_live([&](incidents::Live& live) {
+    const grouping::Site site = live.state.site_of(subject.name);
+    live.search.catch_up();
+    text = why(live.state, live.search, site, subject.name, max_listed,
+               [](const auto& failure) { return model_verdict(failure); });
+    stored_name = live.state.site_name(site);
+  });
+  return text + known_errors(stored_name);
+}
+
 struct Obstacle {
   const grouping::Failure* failure;
   Trouble trouble;
@@ -89,17 +103,7 @@ std::vector<Obstacle> obstacles_above(incidents::Live& live, graph::AssetId asse
 
 EPICENTER_FUNCTION(why)(pg::Call& call) {
   const std::size_t max_listed = limit_argument(call, 1, "max_listed");
-  const lineage::Subject subject = lineage::subject_of_query(*lineage::current_graph(), call.text(0));
-  std::string text;
-  std::string stored_name;
-  incidents::with_live([&](incidents::Live& live) {
-    const grouping::Site site = live.state.site_of(subject.name);
-    live.search.catch_up();
-    text = why(live.state, live.search, site, subject.name, max_listed,
-               [](const auto& failure) { return model_verdict(failure); });
-    stored_name = live.state.site_name(site);
-  });
-  call.returns(text + known_errors(stored_name));
+  pg::with_snapshot([&] { call.returns(explain(call.text(0), max_listed)); });
 }
 
 EPICENTER_FUNCTION(assert_upstream_healthy)(pg::Call& call) {

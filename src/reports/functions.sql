@@ -1,15 +1,17 @@
+-- Reports are volatile, so that summary(raise_alert(...)) sees the new incident.
+
 CREATE FUNCTION epicenter.summary(id bigint) RETURNS text
-LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 AS 'MODULE_PATHNAME', 'epicenter_summary';
 COMMENT ON FUNCTION epicenter.summary IS 'An incident in one message: root cause, blast radius, affected assets, status.';
 
 CREATE FUNCTION epicenter.draw(id bigint, format text DEFAULT 'tree', max_assets int DEFAULT 40) RETURNS text
-LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 AS 'MODULE_PATHNAME', 'epicenter_draw';
 COMMENT ON FUNCTION epicenter.draw IS 'An incident and its blast radius as a tree, or in Mermaid or DOT.';
 
 CREATE FUNCTION epicenter.why(asset text, max_listed int DEFAULT 20) RETURNS text
-LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'epicenter_why';
 COMMENT ON FUNCTION epicenter.why IS 'Why each open failure of an asset is in its incident, and not in another.';
 
@@ -37,7 +39,7 @@ END;
 
 CREATE FUNCTION epicenter.recovery_plan(id bigint)
 RETURNS TABLE (step int, asset text, asset_type text, owner text, state text, dbt_selector text)
-LANGUAGE sql STABLE ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+LANGUAGE sql ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 BEGIN ATOMIC
     SELECT r.step, r.asset, a.asset_type, epicenter_internal.owner_of(r.asset), r.state, a.selector
     FROM epicenter_internal.rebuild_order(recovery_plan.id) r

@@ -126,15 +126,18 @@ bool can_draw_lines() {
 
 EPICENTER_FUNCTION(summary)(pg::Call& call) {
   const auto id = call.arg<std::int64_t>(0);
-  const LoadedIncident incident{id};
-  call.returns(summary(facts_of(incident, id), incident.scene()));
+  pg::with_snapshot([&] {
+    const LoadedIncident incident{id};
+    call.returns(summary(facts_of(incident, id), incident.scene()));
+  });
 }
 
 EPICENTER_FUNCTION(draw)(pg::Call& call) {
   Format format = parse_format(call.text(1));
   if (format == Format::tree && !can_draw_lines()) format = Format::ascii;
   const std::size_t max_assets = limit_argument(call, 2, "max_assets");
-  call.returns(draw(LoadedIncident{call.arg<std::int64_t>(0)}.scene(), format, max_assets));
+  const auto id = call.arg<std::int64_t>(0);
+  pg::with_snapshot([&] { call.returns(draw(LoadedIncident{id}.scene(), format, max_assets)); });
 }
 
 EPICENTER_FUNCTION(rebuild_order)(pg::Call& call) {

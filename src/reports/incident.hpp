@@ -8,7 +8,7 @@
 
 namespace epicenter::reports {
 
-// An incident, open or ended, as the current snapshot sees it. It follows a merged id.
+// An incident, open or ended, read under a shared snapshot. It follows a merged id.
 class LoadedIncident {
  public:
   explicit LoadedIncident(std::int64_t asked_for);

@@ -23,7 +23,8 @@ def load(conn, *nodes, project="shop", sources=()):
 
 
 def assets(conn, columns="name"):
-    return [row if len(row) > 1 else row[0] for row in conn.execute(f"SELECT {columns} FROM epicenter.assets ORDER BY 1")]
+    rows = conn.execute(f"SELECT {columns} FROM epicenter.assets ORDER BY 1")
+    return [row if len(row) > 1 else row[0] for row in rows]
 
 
 def below(conn, name):
@@ -60,7 +61,8 @@ def test_a_row_cannot_capture_the_alerts_of_an_imported_asset(conn, name):
 @pytest.mark.parametrize("import_first", [True, False])
 def test_a_leftover_short_name_gives_way(conn, import_first):
     conn.execute("INSERT INTO epicenter.lineage VALUES ('a', 'report')")
-    steps = [lambda: load(conn, model("a"), model("b", "a")), lambda: conn.execute("DELETE FROM epicenter.lineage WHERE upstream = 'a'")]
+    steps = [lambda: load(conn, model("a"), model("b", "a")),
+             lambda: conn.execute("DELETE FROM epicenter.lineage WHERE upstream = 'a'")]
     for step in steps if import_first else reversed(steps):
         step()
     assert below(conn, "a") == ["prod.marts.b"]

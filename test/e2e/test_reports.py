@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from harness import Database
+
 SVG = "{http://www.w3.org/2000/svg}"
 ODD_NAMES = [
     'say "hi"]; n0 -> n1 [label="x', "back\\slash\\N\\", "<b>bold</b> &amp; #35;", "`code` *star* _under_ fa:fa-car",
@@ -40,13 +42,25 @@ def test_graphviz_shows_names_as_text_and_states_apart(odd_incident):
 def test_mermaid_labels_hold_no_syntax(odd_incident):
     labels = re.findall(r'^  n\d+\["([^"]*?)<br/>', drawing(odd_incident, "mermaid"), re.MULTILINE)
     assert not any(re.search(r"[<>`*|%&\\\[\]{}]|\b_|_\b|fa:fa|^\d+\. ", label) for label in labels)
-    assert sorted(html.unescape(re.sub(r"#(\d+);", r"&#\1;", label)) for label in labels) == sorted(["root", *ODD_NAMES])
+    shown = [html.unescape(re.sub(r"#(\d+);", r"&#\1;", label)) for label in labels]
+    assert sorted(shown) == sorted(["root", *ODD_NAMES])
 
 
 def test_a_tree_is_ascii_where_lines_cannot_be_drawn(cluster):
     with cluster.create_database("latin", encoding="LATIN1").connect() as conn:
         conn.execute("INSERT INTO epicenter.lineage VALUES ('a', 'é'); SELECT epicenter.raise_alert('a')")
         assert drawing(conn, "tree") == "a  [ROOT CAUSE, failing]\n`- é  [suspect]"
+
+
+def test_reports_run_on_a_standby(new_cluster):
+    primary = new_cluster(preload=False)
+    db = primary.create_database()
+    db.psql("INSERT INTO epicenter.lineage VALUES ('a', 'b'); SELECT epicenter.raise_alert('a')")
+    reports = """SELECT epicenter.draw(1), epicenter.why('a'), epicenter.assert_upstream_healthy('b'),
+                        left(epicenter.summary(1), 40), epicenter.recovery_plan(1)::text,
+                        ARRAY(SELECT s::text FROM epicenter.asset_status s)"""
+    standby = new_cluster(preload=False, standby_of=primary)
+    assert Database(standby, db.name).rows(reports) == db.rows(reports)
 
 
 def test_asset_status_agrees_with_blast_radius_on_a_tangled_graph(conn):
