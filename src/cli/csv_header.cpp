@@ -122,7 +122,8 @@ std::string heading_key(std::string_view heading) {
 CsvHeader find_header(std::string_view text) {
   const std::string_view top = text.substr(0, 1 << 16);
   std::optional<CsvHeader> best;
-  for (std::size_t line = 1; line <= last_header_line; ++line) {
+  // The first header wins, or the rows above a second would be lost. A lone "Asset" may still be a title.
+  for (std::size_t line = 1; line <= last_header_line && (!best || best->columns.size() < 2); ++line) {
     for (const char separator : {',', ';', '\t', '|'}) {
       const std::optional<CsvRow> row = row_at(top, separator, line);
       if (!row) continue;

@@ -136,7 +136,7 @@ std::vector<std::string> files_to_import(const std::vector<std::string>& paths) 
     }
   }
   // Results are read in the light of their manifest.
-  std::ranges::stable_partition(files, is_manifest);
+  std::stable_partition(files.begin(), files.end(), is_manifest);
   return files;
 }
 

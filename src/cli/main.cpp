@@ -70,8 +70,8 @@ All the files are imported, or none.)");
   command.add_option("--encoding", a.import.encoding, "Of files with no byte-order mark (default: UTF-8)")
       ->type_name("NAME");
   command.add_option("--date-order", a.import.date_order, "How to read 01/02/2027 in a CSV file")
-      ->type_name("")
-      ->transform(CLI::IsMember({"dmy", "mdy"}, CLI::ignore_case));
+      ->type_name("dmy|mdy")
+      ->transform(CLI::IsMember({"dmy", "mdy"}, CLI::ignore_case).description(""));
   command.callback([&a] { import_files(a.common, a.import); });
 }
 
@@ -166,6 +166,7 @@ int run(int argc, char** argv) {
   CLI::App app{"Imports lineage and alerts into pg_epicenter, and works with its incidents.", "epicenter"};
   app.set_version_flag("-V,--version", "epicenter " EPICENTER_VERSION);
   app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
   add_common(app, arguments.common);
   add_import(app, arguments);
   add_incident_commands(app, arguments);

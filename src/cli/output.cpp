@@ -12,45 +12,13 @@
 #include <iostream>
 #include <mutex>
 
-#include "core/base/text.hpp"
+#include "core/base/printable.hpp"
 
 namespace epicenter::cli {
 namespace {
 
-// Controls move the cursor or start escape sequences; bidirectional marks reorder the rest of the line.
-bool steers(UChar32 character) {
-  const auto type = u_charType(character);
-  return type == U_CONTROL_CHAR || type == U_LINE_SEPARATOR || type == U_PARAGRAPH_SEPARATOR ||
-         u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL) != 0;
-}
-
-// Bytes that are not UTF-8 become U+FFFD.
-icu::UnicodeString characters_of(std::string_view text) { return icu::UnicodeString::fromUTF8(text); }
-
-// Replaces each steering character but the line feed. All of them are single UTF-16 units.
-template <typename Replace>
-std::string without_steering(std::string_view text, Replace replace) {
-  const icu::UnicodeString given = characters_of(text);
-  icu::UnicodeString safe;
-  for (int i = 0; i < given.length(); ++i) {
-    if (given[i] != u'\n' && steers(given[i])) {
-      safe.append(replace(given[i]));
-    } else {
-      safe.append(given[i]);
-    }
-  }
-  std::string result;
-  return safe.toUTF8String(result);
-}
-
-std::string printable(std::string_view lines) {
-  return without_steering(lines, [](char16_t) { return u' '; });
-}
-
-std::string printable_line(std::string_view text) { return one_line(printable(text)); }
-
 std::size_t width_of(std::string_view text) {
-  const icu::UnicodeString characters = characters_of(text);
+  const auto characters = icu::UnicodeString::fromUTF8(text);
   std::size_t width = 0;
   for (int i = 0; i < characters.length(); i = characters.moveIndex32(i, 1)) {
     const UChar32 character = characters.char32At(i);
@@ -75,12 +43,12 @@ void print(std::string_view lines) { std::cout << printable(lines) << (lines.end
 
 void print_json(std::string_view json) {
   // JSON may hold DEL, C1 and bidirectional controls unescaped, and then only inside strings.
-  std::cout << without_steering(json, [](char16_t character) {
-    if (character < u' ') return icu::UnicodeString{u' '};
+  std::cout << replace_controls(json, [](char16_t character) {
+    if (character < u' ') return std::string{" "};
     std::array<char, 8> escape{};
     static_cast<void>(
         std::snprintf(escape.data(), escape.size(), "\\u%04x", static_cast<unsigned>(character)));
-    return icu::UnicodeString{escape.data()};
+    return std::string{escape.data()};
   }) << '\n';
 }
 
@@ -120,8 +88,7 @@ void log_status(std::string_view line) {
 void clear_status() { write_to_stderr("", false); }
 
 std::string json_string(std::string_view text) {
-  std::string valid;
-  characters_of(text).toUTF8String(valid);
+  const std::string valid = valid_utf8(text);
   rapidjson::StringBuffer buffer;
   rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
   writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));

@@ -35,8 +35,9 @@ Reply Receiver::import(std::string_view format, std::string_view body, const Opt
 Reply Receiver::readiness() {
   const std::string ready = R"({"ready":true})";
   Reply reply = answer(R"(
-    SELECT '{"ready":' || (has_function_privilege('epicenter.import_document'::regproc, 'EXECUTE')
-                           AND NOT current_setting('transaction_read_only')::boolean) || '}')",
+    SELECT '{"ready":' || (bool_and(has_function_privilege(oid, 'EXECUTE'))
+                           AND NOT current_setting('transaction_read_only')::boolean) || '}'
+    FROM pg_proc WHERE pronamespace = 'epicenter'::regnamespace AND proname = 'import_document')",
                        {});
   if (reply.status != 200 || reply.json == ready) return reply;
   return refusal(

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "advisor/job.hpp"
 #include "core/base/text.hpp"
 #include "core/schedule/backoff.hpp"
 #include "correlation/job.hpp"
@@ -86,6 +87,7 @@ std::span<const Assignment> assignments() {
       {&routing::route_job, Lane::settle},
       {&delivery::deliver_job, Lane::deliver},
       {&observers::observe_job, Lane::observe},
+      {&advisor::advise_job, Lane::advise},
       {&prune_job, Lane::prune},
   };
   return all;

@@ -65,6 +65,7 @@ UNION ALL SELECT * FROM epicenter_internal.health_settler
 UNION ALL SELECT * FROM epicenter_internal.health_observers
 UNION ALL SELECT * FROM epicenter_internal.health_routing
 UNION ALL SELECT * FROM epicenter_internal.health_delivery
+UNION ALL SELECT * FROM epicenter_internal.health_advisor
 UNION ALL SELECT * FROM epicenter_internal.health_imports
 UNION ALL SELECT * FROM epicenter_internal.health_jobs;
 COMMENT ON VIEW epicenter.health IS 'Whether pg_epicenter itself is working. Watch for a row where ok is false.';
