@@ -1,3 +1,4 @@
+// A storm takes these tables from empty to large, so the joins are planned afresh each time.
 #include "advisor/agenda.hpp"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ History recent_calls() {
 
 // A description that will not be rewritten would understate the incident, so the template takes over.
 void drop_stale_work() {
-  pg::query(R"(
+  pg::query_once(R"(
       WITH used AS (SELECT unnest(purposes) AS purpose FROM epicenter_internal.model_use),
       dropped AS (
           DELETE FROM epicenter_internal.model_work
@@ -43,12 +44,12 @@ void drop_stale_work() {
       DELETE FROM epicenter_internal.model_description d USING epicenter_internal.incident i
       WHERE i.id = d.incident_id AND i.resolved_at IS NULL
         AND ((i.id, 'description') IN (SELECT * FROM dropped) OR 'description' NOT IN (TABLE used)))",
-            {longest_wait});
+                 {longest_wait});
 }
 
 // A new model, or a use that was just switched on, is told of every open incident.
 void notice_changes() {
-  pg::query(R"(
+  pg::query_once(R"(
       WITH changed AS (
           SELECT a.incident_id FROM epicenter_internal.activity a
           WHERE a.id > (SELECT p.seen_activity FROM epicenter_internal.advisor_progress p
@@ -96,7 +97,7 @@ void update_agenda() {
 
 std::optional<Work> next_work(Time now) {
   // Verdicts come first, since they can uncover a hidden problem. Then the worst incident does.
-  const pg::Result waiting = pg::query(R"(
+  const pg::Result waiting = pg::query_once(R"(
       SELECT w.incident_id, w.purpose
       FROM epicenter_internal.model_work w JOIN epicenter_internal.incident i ON i.id = w.incident_id
       WHERE i.resolved_at IS NULL AND (SELECT NOT held FROM epicenter_internal.model_use)

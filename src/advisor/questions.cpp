@@ -25,10 +25,10 @@ void add_message(Failure& failure) {
 }
 
 std::unordered_set<std::int64_t> judged_under(const std::string& root_asset) {
-  const auto ids = pg::query(R"(SELECT v.failure_id FROM epicenter_internal.model_verdict v
+  const auto ids = pg::query_once(R"(SELECT v.failure_id FROM epicenter_internal.model_verdict v
                                 JOIN epicenter_internal.failure f ON f.id = v.failure_id
                                 WHERE f.open AND v.root_asset = $1)",
-                             {root_asset})
+                                  {root_asset})
                        .column<std::int64_t>();
   return {ids.begin(), ids.end()};
 }

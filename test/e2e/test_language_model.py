@@ -137,6 +137,19 @@ def test_a_hesitant_unrelated_splits_nothing_and_a_new_root_asks_again(ready, mo
     assert sorted(model.requests[1].members) == TOGETHER[1]
 
 
+def test_a_member_split_from_a_suspected_cause_stays_apart(db, model):
+    set_model(db, model)
+    model.answer = judging(["table_1"])
+    db.psql("""INSERT INTO epicenter.lineage (upstream, downstream)
+               SELECT 'connector', 'table_' || n FROM generate_series(1, 5) n;
+               INSERT INTO epicenter.alerts (asset, kind) SELECT downstream, 'freshness' FROM epicenter.lineage""")
+    tick(db)
+    db.rows("SELECT epicenter.sweep()")
+    assert model.requests[0].facts["root"]["suspected_with_no_alert_of_its_own"]
+    assert db.rows("SELECT root_asset, failing_assets FROM epicenter.open_incidents ORDER BY 1") == [
+        ("connector", 4), ("table_1", 1)]
+
+
 def unasked(request):
     answer = verdicts(request, ["users"])
     answer["verdicts"].append(answer["verdicts"][0] | {"member": 99})
