@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/inference/suspects.hpp"
 
 namespace epicenter::inference {
 namespace {
@@ -20,24 +19,25 @@ std::string describe_evidence(const graph::Graph& graph, graph::AssetId suspect,
                               std::span<const Symptom> symptoms, std::optional<Duration> window) {
   std::vector<Time> times;
   for (const Symptom& symptom : symptoms) times.push_back(symptom.began);
-  std::ranges::sort(times);
-  const std::span<const Time> together = busiest_stretch(times, window);
+  const Stretch together = busiest_stretch(times, window);
 
+  std::size_t all = 0;
   std::size_t children = 0;
   std::size_t stale = 0;
   for (const Symptom& symptom : symptoms) {
-    if (symptom.began < together.front() || symptom.began > together.back()) continue;
+    if (!together.holds(symptom.began)) continue;
+    ++all;
     children += std::ranges::count(graph.parents(symptom.asset), suspect);
     stale += symptom.stale ? 1 : 0;
   }
   const std::string subject =
-      children >= 2 && children * 2 >= together.size()
+      children >= 2 && children * 2 >= all
           ? number(children) + " of its " + number(graph.children(suspect).size()) + " tables"
-          : count_of(std::ssize(together), "asset") + " below it";
-  const char* verb = stale == together.size() ? " went stale"
-                     : stale == 0             ? " had unusual row counts"
-                                              : " went stale or had unusual row counts";
-  const Duration span = std::max<Duration>(together.back() - together.front(), std::chrono::minutes{1});
+          : count_of(static_cast<std::int64_t>(all), "asset") + " below it";
+  const char* verb = stale == all ? " went stale"
+                     : stale == 0 ? " had unusual row counts"
+                                  : " went stale or had unusual row counts";
+  const Duration span = std::max<Duration>(together.last - together.first, std::chrono::minutes{1});
   return subject + verb + " within " + format_duration(span);
 }
 

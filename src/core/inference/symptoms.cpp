@@ -80,4 +80,19 @@ std::vector<graph::AssetId> failing_assets(const grouping::State& state, Time at
   return assets;
 }
 
+Stretch busiest_stretch(std::vector<Time>& times, std::optional<Duration> window) {
+  const auto [earliest, latest] = std::ranges::minmax(times);
+  Stretch best{earliest, latest};
+  if (!window || latest - earliest <= *window) return best;
+  std::ranges::sort(times);
+  for (std::size_t first = 0, last = 0, most = 0; last < times.size(); ++last) {
+    while (times[last] - times[first] > *window) ++first;
+    if (last - first + 1 > most) {
+      most = last - first + 1;
+      best = {times[first], times[last]};
+    }
+  }
+  return best;
+}
+
 }  // namespace epicenter::inference

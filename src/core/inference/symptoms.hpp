@@ -29,4 +29,15 @@ std::vector<Symptom> find_symptoms(const grouping::State& state, grouping::Searc
 // The assets whose own open failures would account for staleness that began at `at`.
 std::vector<graph::AssetId> failing_assets(const grouping::State& state, Time at);
 
+struct Stretch {
+  Time first;
+  Time last;
+
+  bool holds(Time time) const { return first <= time && time <= last; }
+};
+
+// The stretch, no longer than `window`, that holds most of the times, and of such the earliest. There must be
+// a time. It may reorder them.
+Stretch busiest_stretch(std::vector<Time>& times, std::optional<Duration> window);
+
 }  // namespace epicenter::inference
