@@ -25,7 +25,7 @@ Account::Account(const Scene& scene)
     if (symptom.refused || symptom.cleared_at) continue;
     firing.push_back(symptom.asset);
     fault_on_[symptom.asset] = faults_.size();
-    faults_.push_back({symptom.asset, symptom.began, {.symptoms = 1}});
+    faults_.push_back({symptom.asset, symptom.asset, symptom.began, {.symptoms = 1}});
   }
   mark_graph(firing, refused);
 }
@@ -107,6 +107,9 @@ std::optional<Fault> Account::make_case(AssetId candidate, std::optional<Time> s
     if (grounds.is_hopeless(weight_)) break;
     count_branch(grounds, branch, since);
   }
+  if (since && grounds.faults > 0 && scene_.last_pass(suspect.witness).sound != Time::min()) {
+    grounds.doubt -= grounds.unknown * (unknown_doubt - unwatched_doubt);
+  }
   grounds.needs_three = grounds.faults == 2 && is_merely_shared(candidate, grounds);
   return suspect;
 }
@@ -150,6 +153,7 @@ void Account::count_faults(Fault& suspect) {
   for (const graph::Reached& reached : reached_) {
     const Fault& fault = faults_[fault_on_[reached.asset]];
     if (!together.holds(fault.began)) continue;
+    if (fault.began == together.first) suspect.witness = fault.witness;
     ++suspect.grounds.faults;
     suspect.grounds.outages += fault.suspected ? 1 : 0;
     suspect.grounds.symptoms += fault.grounds.symptoms;
@@ -174,6 +178,7 @@ bool Account::count_silence(Case& grounds, AssetId asset, std::optional<Time> si
   const LastPass passed = since ? scene_.last_pass(asset) : LastPass{};
   const bool fresh = since && passed.fresh >= *since;
   grounds.not_failing += passed.fresh != Time::min() ? 1 : 0;
+  grounds.unknown += passed.sound == Time::min() ? 1 : 0;
   grounds.doubt += fresh ? weight_ : passed.sound != Time::min() ? silent_doubt : unknown_doubt;
   return !fresh;
 }

@@ -15,6 +15,7 @@ namespace epicenter::inference {
 
 struct Fault {
   graph::AssetId asset = 0;
+  graph::AssetId witness = 0;  // its first symptom
   Time began;
   Case grounds;             // of a symptom: only that it is one
   std::uint32_t depth = 0;  // hops to its furthest symptom

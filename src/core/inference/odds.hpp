@@ -21,6 +21,8 @@ inline constexpr double standing_credit = 0.4;
 
 // An asset with no known check may be watched by a monitor that reports only failures.
 inline constexpr double unknown_doubt = 0.3;
+// Where checks report passes too, it is more likely not watched at all.
+inline constexpr double unwatched_doubt = 0.1;
 // One with a check that has not shown it to be fresh. One that is fresh cancels a fault.
 inline constexpr double silent_doubt = 1;
 // Staleness may not reach a branch, or nobody may watch it, so no branch counts for more than this.
@@ -40,6 +42,7 @@ struct Case {
   std::uint32_t outages = 0;      // the suspects among them
   std::uint32_t symptoms = 0;     // under all of them
   std::uint32_t not_failing = 0;  // freshness checks
+  std::uint32_t unknown = 0;      // assets with no known check
   double doubt = 0;
   double credit = 0;
   bool needs_three = false;  // it is the kind of table that any two others might share
