@@ -14,9 +14,10 @@ using graph::AssetId;
 // Weighing every candidate in full is quadratic in a dense graph. So cheap ones go first, each round allows
 // longer walks, which earlier choices cut short, and the search ends after work in proportion to the
 // symptoms. What it leaves unweighed costs pages, and hides nothing.
-constexpr std::size_t base_steps = 500'000;
-constexpr std::size_t steps_per_symptom = 40;
-constexpr std::size_t shortest_walk = 24;
+constexpr std::size_t base_steps = 200'000;
+constexpr std::size_t steps_per_symptom = 20;
+constexpr std::size_t shortest_walk = 16;
+constexpr std::size_t steps_per_child = 5;  // so that a connector with many tables need not wait
 
 struct Offer {
   double price;
@@ -71,11 +72,16 @@ class Choice {
       // In a cycle, each would wait for the next.
       waits = waits || (below.put_off && scene_.graph.component(child) != scene_.graph.component(candidate));
     }
-    if (waits) return false;
+    // What is suspected already must not lapse for want of time.
+    if (waits && !marks.standing) return false;
     marks.healthy = healthy_ways == ways;
     // With one way down to the symptoms, the asset on that way is the better suspect.
     if (marks.healthy || (ways == 1 && account_.credit(candidate) == 0)) return true;
-    const std::optional<Fault> suspect = account_.estimate(candidate, most_steps);
+    const std::optional<Fault> suspect =
+        marks.standing
+            ? account_.weigh(candidate)
+            : account_.estimate(candidate,
+                                most_steps + steps_per_child * scene_.graph.children(candidate).size());
     if (!suspect) return false;
     marks.healthy = suspect->grounds.is_hopeless(account_.weight());
     if (suspect->grounds.wins(account_.weight())) offer(*suspect);
