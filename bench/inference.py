@@ -9,7 +9,7 @@ from collections.abc import Callable
 from harness import bench
 from warehouse import LAYER, Connection, copy_rows, layered, layered_name
 
-ASSETS, TABLES_A_CONNECTOR, RUNS = 100_000, 40, 1
+ASSETS, TABLES_A_CONNECTOR, RUNS = 100_000, 40, 5
 SIZES = (1_250, 2_500, 5_000)
 
 

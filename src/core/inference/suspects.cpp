@@ -14,8 +14,9 @@ using graph::AssetId;
 // Weighing every candidate in full is quadratic in a dense graph. So cheap ones go first, each round allows
 // longer walks, which earlier choices cut short, and the search ends after work in proportion to the
 // symptoms. What it leaves unweighed costs pages, and hides nothing.
-constexpr std::size_t base_steps = 200'000;
-constexpr std::size_t steps_per_symptom = 20;
+constexpr std::size_t first_round_steps = 200'000;
+constexpr std::size_t least_budget = 600'000;
+constexpr std::size_t steps_per_symptom = 100;
 constexpr std::size_t shortest_walk = 16;
 constexpr std::size_t steps_per_child = 5;  // so that a connector with many tables need not wait
 
@@ -30,12 +31,14 @@ struct Offer {
 class Choice {
  public:
   explicit Choice(const Scene& scene)
-      : scene_(scene), account_(scene), budget_(base_steps + steps_per_symptom * account_.faults().size()) {}
+      : scene_(scene),
+        account_(scene),
+        budget_(std::max(least_budget, steps_per_symptom * account_.faults().size())) {}
 
   std::vector<Suspect> run() {
     for (const Suspect& suspect : scene_.fixed) keep(suspect);
     std::vector<AssetId> waiting = account_.candidates();
-    std::size_t most_steps = std::max(shortest_walk, base_steps / (waiting.size() + 1));
+    std::size_t most_steps = std::max(shortest_walk, first_round_steps / (waiting.size() + 1));
     // The first round is linear, so it always runs to its end.
     for (bool first = true; !waiting.empty() && (first || account_.steps() < budget_);
          first = false, most_steps *= 4) {
