@@ -81,14 +81,10 @@ void record(const pg::Job& job, const std::optional<std::string>& error) {
 
 std::span<const Assignment> assignments() {
   static const std::vector<Assignment> all{
-      {&imports::silence_job, Lane::settle},
-      {&correlation::settle_job, Lane::settle, settle_spacing},
-      {&correlation::sweep_job, Lane::settle},
-      {&routing::route_job, Lane::settle},
-      {&delivery::deliver_job, Lane::deliver},
-      {&observers::observe_job, Lane::observe},
-      {&advisor::advise_job, Lane::advise},
-      {&prune_job, Lane::prune},
+      {&imports::silence_job, Lane::settle},   {&correlation::settle_job, Lane::settle, settle_spacing},
+      {&correlation::sweep_job, Lane::settle}, {&routing::route_job, Lane::settle},
+      {&delivery::deliver_job, Lane::deliver}, {&observers::observe_job, Lane::observe},
+      {&advisor::advise_job, Lane::advise},    {&prune_job, Lane::prune},
   };
   return all;
 }
