@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 
 import psycopg
 import pytest
 
 import dbt_shop
+from harness import ROOT
 from importing import edges, firing, roots, send, state
 
 PAYMENTS, REFUNDS = "shop.analytics.stg_payments", "shop.analytics.stg_refunds"
@@ -251,3 +253,30 @@ def test_ephemeral_diamonds_take_linear_time(conn, shop):
     conn.execute("SET statement_timeout = '20s'")
     send(conn, {"metadata": shop["manifest"]["metadata"], "nodes": nodes})
     assert edges(conn) == {("model.p.top", "model.p.bottom")}
+
+
+def test_the_published_kinds_are_the_ones_in_force(conn, shop):
+    page = (ROOT / "docs/reference/imports.md").read_text().split("### Kinds of tests")[1].split("\n## ")[0]
+    rows = [re.findall("`(.+?)`", line) for line in page.splitlines() if line.startswith("| `")]
+    published = {test: kind for kind, *tests in rows for test in tests}
+    code = (ROOT / "src/core/formats/test_kinds.cpp").read_text().split("table{")[1].split("return table")[0]
+    assert {*published, *published.values()} == set(re.findall('"(.+?)"', code))
+
+    nodes = {f"test.p.{test}": {"name": test, "test_metadata": {"name": test.replace("*", "x")}} for test in published}
+    send(conn, {**shop["manifest"], "nodes": nodes})
+    send(conn, {**shop["2_test_fails"], "results": [{"unique_id": key, "status": "fail"} for key in nodes]})
+    assert dict(conn.execute("SELECT monitor, kind FROM epicenter.alerts").fetchall()) == published
+
+
+def test_meta_overrides_a_severity_or_ignores_a_test(conn, shop):
+    send(conn, shop["manifest"])
+    send(conn, shop["2_test_fails"])
+    nodes = shop["manifest"]["nodes"]
+    entry(nodes, "test.shop.unique_stg_payments")["meta"] = {"epicenter": {"ignore": True}}
+    entry(nodes, "test.shop.not_null_stg_payments")["config"]["meta"] = {"epicenter": {"severity": "Info"}}
+    assert send(conn, shop["manifest"])["cleared"] == 1
+    shop["2_test_fails"]["metadata"]["generated_at"] = conn.execute("SELECT now()").fetchone()[0].isoformat()
+    send(conn, shop["2_test_fails"])
+    latest = conn.execute("""SELECT DISTINCT ON (kind) kind, status, severity FROM epicenter.alerts
+                             WHERE kind IN ('nulls', 'uniqueness') ORDER BY kind, id DESC""").fetchall()
+    assert latest == [("nulls", "firing", "info"), ("uniqueness", "cleared", "info")]

@@ -42,9 +42,8 @@ class Planner {
     plan_.lineage = {.source = source, .scope = project};
     for (const DbtNode& node : manifest.nodes) nodes_.push_back(&node);
     std::ranges::stable_sort(nodes_, {}, [](const DbtNode* node) { return std::string_view{node->id}; });
-    const auto repeats =
-        std::ranges::unique(nodes_, {}, [](const DbtNode* node) { return std::string_view{node->id}; });
-    nodes_.erase(repeats.begin(), repeats.end());
+    const auto same_id = [](const DbtNode* a, const DbtNode* b) { return a->id == b->id; };
+    nodes_.erase(std::unique(nodes_.begin(), nodes_.end(), same_id), nodes_.end());
     link();
   }
 
