@@ -48,6 +48,7 @@ def test_a_bad_document_changes_nothing(conn):
         (newer.replace('"pass"', '"fine"'), "dbt_results", 'unknown status "fine"'),
         (WEBHOOK.replace("02:30:00Z", "half past"), "alertmanager", "endsAt is not a time"),
         ("[" * 100_000, "document", "nested too deeply"),
+        ('{"alerts": [' + "0," * 3_000_000, "document", "too many values"),
     ]:
         with pytest.raises(psycopg.Error, match=cause):
             send(conn, document, function)

@@ -11,7 +11,7 @@
 
 namespace epicenter::formats {
 
-inline constexpr std::size_t max_dbt_nodes = 1'000'000;
+inline constexpr std::size_t max_dbt_nodes = 500'000;
 
 // The settings under meta.epicenter, and the owner however it was given.
 struct DbtMeta {

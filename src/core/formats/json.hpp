@@ -17,7 +17,7 @@ namespace epicenter::formats {
 
 inline constexpr std::size_t max_document_bytes = std::size_t{512} << 20U;
 inline constexpr std::size_t max_nesting = 200;
-inline constexpr std::size_t max_kept_values = 10'000'000;
+inline constexpr std::size_t max_kept_values = 3'000'000;
 
 // A kept value. Asking for what is absent gives null, so lookups can be chained.
 struct Json {
