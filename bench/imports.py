@@ -39,7 +39,8 @@ def manifest(megabytes: int, sql_lines: int) -> Json:
 
 
 def store(conn: psycopg.Connection[Any], name: str, document: Json) -> None:
-    conn.execute("CREATE TABLE IF NOT EXISTS docs (name text, doc text); ALTER TABLE docs ALTER doc SET STORAGE EXTERNAL")
+    conn.execute("CREATE TABLE IF NOT EXISTS docs (name text, doc text)")
+    conn.execute("ALTER TABLE docs ALTER doc SET STORAGE EXTERNAL")
     conn.execute("INSERT INTO docs VALUES (%s, %s)", [name, json.dumps(document)])
 
 
@@ -56,7 +57,8 @@ def cost(dsn: str, expression: str, name: str) -> tuple[float, float]:
 def manifest_row(cluster: Cluster, megabytes: int, sql_lines: int) -> list[object]:
     database = cluster.create_database()
     document = manifest(megabytes, sql_lines)
-    results = [{"unique_id": key, "status": "pass" if key.startswith("test") else "success"} for key in document["nodes"]]
+    results = [{"unique_id": key, "status": "pass" if key.startswith("test") else "success"}
+               for key in document["nodes"]]
     with database.connect() as conn:
         store(conn, "manifest", document)
         store(conn, "results", {**json.loads((ROOT / "test/fixtures/dbt/1_build_passes.json").read_text()),
@@ -75,8 +77,8 @@ def manifest_row(cluster: Cluster, megabytes: int, sql_lines: int) -> list[objec
 
 def event_row(cluster: Cluster, jobs: int) -> list[object]:
     def event(job: int, minute: int) -> Json:
-        return {"eventType": "COMPLETE", "eventTime": f"2026-03-01T02:{minute:02}:00Z", "run": {"runId": f"{job}.{minute}"},
-                "job": {"namespace": "airflow", "name": f"job_{job}"},
+        return {"eventType": "COMPLETE", "eventTime": f"2026-03-01T02:{minute:02}:00Z",
+                "run": {"runId": f"{job}.{minute}"}, "job": {"namespace": "airflow", "name": f"job_{job}"},
                 "inputs": [{"namespace": "postgres://db", "name": f"db.s.t{job // n}"} for n in (2, 3)],
                 "outputs": [{"namespace": "postgres://db", "name": f"db.s.t{job}"}]}
 
@@ -84,7 +86,8 @@ def event_row(cluster: Cluster, jobs: int) -> list[object]:
     stamp = "SELECT value FROM epicenter_internal.stamp WHERE topic = 'lineage'"
     with database.connect() as conn:
         def send(document: object) -> float:
-            return bench.seconds(lambda: conn.execute("SELECT epicenter.import_openlineage(%s)", [json.dumps(document)]))
+            text = json.dumps(document)
+            return bench.seconds(lambda: conn.execute("SELECT epicenter.import_openlineage(%s)", [text]))
 
         batch = send([event(job, 0) for job in range(jobs)])
         before = database.value(stamp)

@@ -33,7 +33,7 @@ SELECT epicenter.import_dbt_results(:'body');
 SELECT epicenter.import_alertmanager(left(:'body', 40));
 
 SELECT epicenter.expect_report('openlineage', '1 day');
-SELECT FROM epicenter_internal.check_silence(now() + '25 hours');
+SELECT FROM epicenter.sweep(now() + '25 hours');
 SELECT source, format, assets, edges, firing, expected_every, silent FROM epicenter.sources ORDER BY 1;
 
 -- Removing a source takes its edges away, and clears what it had raised.

@@ -164,8 +164,9 @@ def test_openlineage_events(conn, data_dir):
             for text in texts:
                 send(conn, text, "openlineage")
             assert (edges(conn), column_edges(conn)) == expected_lineage(events), paths[0]
-            failed = any(event.get("eventType") == "FAIL" or '"success": false' in json.dumps(event) for event in events)
-            assert failed == conn.execute("SELECT count(*) > 0 FROM epicenter.alerts WHERE status = 'firing'").fetchone()[0]
+            failed = re.search(r'"eventType": *"FAIL"|"success": *false', "".join(texts))
+            fired = conn.execute("SELECT FROM epicenter.alerts WHERE status = 'firing'").rowcount
+            assert bool(fired) == bool(failed), paths[0]
             before = state(conn)
             send(conn, events)
             assert state(conn) == before, paths[0]

@@ -31,7 +31,8 @@ def shop():
 
 def entry(section, start):
     """The one node or result whose unique id starts so."""
-    [found] = [e for e in (section.values() if isinstance(section, dict) else section) if e["unique_id"].startswith(start)]
+    entries = section.values() if isinstance(section, dict) else section
+    [found] = [e for e in entries if e["unique_id"].startswith(start)]
     return found
 
 
@@ -84,7 +85,8 @@ def test_a_bad_day_with_dbt_itself(conn, cluster, tmp_path):
 
 def test_assets_have_types_owners_and_names(conn, shop):
     send(conn, shop["manifest"])
-    assets = {row[0]: row[1:] for row in conn.execute("SELECT name, asset_type, owner, criticality FROM epicenter.assets")}
+    rows = conn.execute("SELECT name, asset_type, owner, criticality FROM epicenter.assets")
+    assets = {row[0]: row[1:] for row in rows}
     assert set(assets) == {name for edge in SHOP_EDGES for name in edge}
     assert assets["connector.stripe"] == ("connector", "payments-team", "normal")
     assert assets["shop.raw.payments"] == ("source", "payments-team", "normal")

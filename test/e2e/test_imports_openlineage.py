@@ -24,7 +24,8 @@ def event(kind, minute, run, inputs="", outputs="", job="load"):
 
 
 def assert_night(conn):
-    assert edges(conn) == {("s3://exports/stripe/payments.csv", "lake.payments"), ("lake.payments", "shop.raw.payments")}
+    assert edges(conn) == {
+        ("s3://exports/stripe/payments.csv", "lake.payments"), ("lake.payments", "shop.raw.payments")}
     assert column_edges(conn) == {("lake.payments", "cents", "shop.raw.payments", "amount")}
     assert firing(conn, "asset, kind, column_name") == [
         ("lake.payments", "nulls", "cents"), ("shop.raw.payments", "technical_error", None)]

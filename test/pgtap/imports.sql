@@ -60,9 +60,9 @@ SELECT is((epicenter.import_catalog_lineage()).edges_removed, 3, 'a dropped view
 CREATE VIEW pg_temp.silent AS SELECT asset FROM epicenter.incident_members WHERE firing AND monitor = 'expect_report';
 SELECT throws_ok($$SELECT epicenter.expect_report('dbt', '-1 hour')$$, '22023');
 SELECT epicenter.expect_report(source, '1 day') FROM unnest(ARRAY['catalog', 'soda', 'never']) source;
-SELECT epicenter_internal.check_silence(now() + '23 hours');
+SELECT epicenter.sweep(now() + '23 hours');
 SELECT is_empty('TABLE silent', 'nobody is overdue');
-SELECT epicenter_internal.check_silence(now() + '25 hours'), epicenter_internal.check_silence(now() + '26 hours');
+SELECT epicenter.sweep(now() + '25 hours'), epicenter.sweep(now() + '26 hours');
 SELECT bag_eq($$SELECT asset FROM epicenter.alerts WHERE monitor = 'expect_report'$$,
               ARRAY['source:catalog', 'source:soda', 'source:never'], 'one alert for each silent source');
 SELECT is((SELECT ok FROM epicenter.health WHERE item = 'source never'), false, 'health shows it');
@@ -73,7 +73,7 @@ SELECT set_eq('TABLE silent', ARRAY['source:soda'], 'so does no longer expecting
 COMMIT;
 
 INSERT INTO epicenter.alerts (asset, status, source) VALUES ('t', 'cleared', 'soda');
-SELECT epicenter_internal.check_silence(now());
+SELECT epicenter.sweep();
 SELECT is_empty('TABLE silent', 'an alert that names its source is a report');
 
 SELECT is(epicenter_internal.prune_imports(now(), 100), 1, 'only passing checks are pruned');
