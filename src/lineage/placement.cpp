@@ -86,12 +86,16 @@ class Placer {
     return {*read_elsewhere};
   }
 
-  // A stub's id counts for more than the name that it guesses.
+  // A stub, which says nothing of its asset, only guesses the name: its id leads to the model that is built.
+  // Two projects that install one package share ids for sources that are different tables.
   std::vector<StoredId> find_read(const Placed& placed) const {
     std::vector<StoredId> found = by_name(placed);
-    const auto aliased = by_alias(placed);
-    if (!aliased || found == std::vector{*aliased}) return found;
-    if (found.size() != 1 || (has_builder(*aliased) && !has_builder(found.front()))) return {*aliased};
+    if (!placed.declared->type.empty()) return found;
+    for (const std::string& alias : placed.aliases) {
+      std::vector<StoredId> built = known_.candidates(alias, Rule::alias);
+      std::erase_if(built, [&](StoredId asset) { return !has_builder(asset); });
+      if (built.size() == 1 && (found.size() != 1 || !has_builder(found.front()))) return built;
+    }
     return found;
   }
 

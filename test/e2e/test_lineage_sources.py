@@ -95,6 +95,15 @@ def test_a_stub_is_the_model_that_another_project_builds(conn, stub_first):
     assert below(conn, "model.shop.orders") == ["prod.marts.report"]
 
 
+def test_two_projects_can_use_one_source_id_for_two_tables(conn):
+    for project in ["eu", "us"]:
+        source = {"unique_id": "source.package.shop.orders", "resource_type": "source", "package_name": "package",
+                  "source_name": "shop", "name": "orders", "relation_name": f"prod.{project}.orders"}
+        load(conn, model(project, source["unique_id"], project=project), project=project, sources=[source])
+    assert below(conn, "eu.orders") == ["prod.marts.eu"]
+    assert below(conn, "us.orders") == ["prod.marts.us"]
+
+
 def test_a_rename_outlasts_an_import_that_has_not_heard_of_it(conn):
     load(conn, model("old"), model("b", "old"))
     conn.execute("SELECT epicenter.rename_asset('old', 'prod.marts.new')")

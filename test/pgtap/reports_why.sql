@@ -17,6 +17,10 @@ CALL given('a>c x>c', 'a freshness 0', 'x freshness 0', 'c freshness 0');
 SELECT matches(epicenter.why('c'), '(?s)in incident 1,.*Explained by: a .*Path: a -> c.*Rule: freshness can cause freshness'
                '.*Other causes:\s+x \(freshness\), 1 hop upstream, in incident 2', 'both causes of a shared symptom');
 
+INSERT INTO epicenter_internal.model_verdict (failure_id, root_asset, verdict, confidence, reason, split, model, judged_at)
+SELECT id, 'a', 'related', 90, 'Both stopped at once.', false, 'm', now() FROM epicenter.alerts WHERE asset = 'c';
+SELECT alike(epicenter.why('c'), '%judged it related to a (confidence 90): Both stopped at once.', 'a model''s verdict');
+
 CALL given('k1>k2', 'k1 freshness 0', 'k2 format 0');
 SELECT alike(epicenter.why('k2'), '%k1 (freshness)%Wrong kind: no rule lets freshness cause format downstream%', 'kind');
 
@@ -50,6 +54,11 @@ SELECT alike(epicenter.why('k2'), '%in incident 1,%A merge or split put it here%
 
 SELECT epicenter.resolve((SELECT id FROM epicenter.open_incidents WHERE root_asset = 'u2'), 'known_error');
 SELECT alike(epicenter.why('u2'), 'u2 has no open failure.%(freshness) is a known error%', 'a known error');
+
+CALL given('feed>f1 feed>f2 feed>f3', 'f1 freshness 0', 'f2 freshness 0', 'f3 freshness 0');
+SELECT epicenter.sweep();
+SELECT alike(epicenter.why('f1'), '%Explained by: feed (suspected)%Path: feed -> f1%', 'a suspected cause');
+SELECT alike(epicenter.why('feed'), '%root cause of incident%no alert of its own, but 3 of%', 'and its evidence');
 
 SELECT epicenter.raise_alert('Stranger');
 SELECT alike(epicenter.why('STRANGER'), '%Lineage has no single asset of this name%', 'a name that only alerts know');

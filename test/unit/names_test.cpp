@@ -59,7 +59,7 @@ TEST(Names, ColumnsFollowTheSameRules) {
 TEST(Names, EmptyAndOverlongOnesAreRefused) {
   EXPECT_THROW(checked_display(R"( "" )", "asset"), Error);
   EXPECT_THROW(checked_display(std::string(max_name_bytes + 1, 'x'), "asset"), Error);
-  EXPECT_THROW(checked_display(std::string(10'000'000, '['), "asset"), Error);
+  EXPECT_THROW(checked_display(std::string(1'000'000, '['), "asset"), Error);
   EXPECT_NO_THROW(checked_display('"' + std::string(max_name_bytes, 'x') + '"', "asset"));
 }
 

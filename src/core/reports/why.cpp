@@ -129,7 +129,7 @@ class Explanation {
     if (effect.pinned || (!explainers.empty() && !other_causes) || (is_root(effect) && !other_causes)) return;
     line(explainers.empty()
              ? "  The next sweep will look at its place again."
-             : "  A failure with several causes stays with the one that was nearest when it was placed.");
+             : "  It has several causes, and stays with the one that was nearest when it was placed.");
   }
 
   // Two checks on one table can explain each other, which tells nobody where the trouble came from.
