@@ -12,9 +12,14 @@ INCLUDE = re.compile(r'#include "([^/"]+)/')
 DEFINITION = re.compile(r"CREATE (?:[A-Z]+ )*(?:TABLE|VIEW|FUNCTION|PROCEDURE|TYPE|SEQUENCE)\s+(epicenter\w*\.\w+)")
 # A hint may name any public object, so those count only where a statement reads or writes them.
 USE = re.compile(r"(epicenter_internal\.\w+)|(?:FROM|JOIN|INTO|UPDATE|PERFORM) (epicenter\.\w+)")
-# Observers learn from blackouts and resolved incidents. This file is their only way of reading upwards.
-EXEMPT = {Path("observers/feedback.sql")}
 COMMENT = re.compile(r"^\s*(--|//)")
+
+# The few places that ask a higher layer something at run time.
+EXEMPT_FILES = {Path("observers/feedback.sql")}  # Observers learn from blackouts and resolved incidents.
+EXEMPT_OBJECTS = {
+    "epicenter_internal.alerted_name",  # Queries on lineage accept a name that only alerts know.
+    "epicenter_internal.clock_running",  # Whatever needs a clock warns when there is none.
+}
 
 
 def allowed_folders(features: list[str]) -> dict[str, set[str]]:
@@ -31,15 +36,16 @@ def violations(source: Path, features: list[str]) -> Iterator[str]:
         if folder not in allowed:
             yield f"{file}: {folder} is not among the Makefile's FEATURES"
             continue
-        if file.relative_to(source) in EXEMPT:
+        if file.relative_to(source) in EXEMPT_FILES:
             continue
         for number, line in enumerate(file.read_text().splitlines(), 1):
             if COMMENT.match(line):
                 continue
             needs = {f"{other}/": other for other in INCLUDE.findall(line)}
             for internal, public in USE.findall(line):
-                # The command is a client: it may use the whole public interface.
-                if (name := internal or public) in homes and (internal or folder != "cli"):
+                # The command is a client of the public interface, and the core's messages may quote it.
+                name = internal or public
+                if name in homes and name not in EXEMPT_OBJECTS and (internal or folder not in ("cli", "core")):
                     needs[name] = homes[name]
             for name, other in needs.items():
                 if other not in allowed[folder]:

@@ -16,7 +16,6 @@ BEGIN
         IF to_regrole(role_name) IS NULL THEN
             EXECUTE format('CREATE ROLE %I NOLOGIN', role_name);
         END IF;
-        EXECUTE format('GRANT USAGE ON SCHEMA epicenter TO %I', role_name);
     END LOOP;
     FOR pair IN SELECT * FROM (VALUES
         ('epicenter_reporter', 'epicenter_importer'), ('epicenter_reader', 'epicenter_responder'),
@@ -31,10 +30,4 @@ CREATE FUNCTION epicenter_internal.actor() RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce(nullif(current_setting('role'), 'none'), session_user::text);
 COMMENT ON FUNCTION epicenter_internal.actor IS 'The calling role, also inside a definer function.';
-
--- pg_dump's output turns both of these settings off, and a dump's rows must not be acted on again.
-CREATE FUNCTION epicenter_internal.restoring() RETURNS boolean
-LANGUAGE sql STABLE
-RETURN NOT current_setting('check_function_bodies')::boolean AND NOT current_setting('row_security')::boolean;
-COMMENT ON FUNCTION epicenter_internal.restoring IS 'Whether this session is loading a dump.';
 

@@ -9,7 +9,8 @@ BEGIN
         SELECT 'PUBLIC'
         UNION
         SELECT granted.grantee::regrole::text FROM pg_default_acl, aclexplode(defaclacl) granted
-        WHERE granted.grantee NOT IN (0, defaclrole) AND granted.grantee::regrole::text NOT LIKE 'epicenter\_%'
+        WHERE granted.grantee NOT IN (0, defaclrole)
+          AND granted.grantee::regrole::text !~ '^epicenter_(reader|reporter|importer|responder|admin)$'
           AND granted.grantee::regrole::text <> quote_ident(current_user)
     LOOP
         FOREACH objects IN ARRAY ARRAY['', 'ALL TABLES IN', 'ALL SEQUENCES IN', 'ALL ROUTINES IN'] LOOP
@@ -18,6 +19,9 @@ BEGIN
     END LOOP;
 END $$;
 
+REVOKE ALL ON SCHEMA epicenter, epicenter_internal
+    FROM epicenter_reader, epicenter_reporter, epicenter_importer, epicenter_responder, epicenter_admin;
+GRANT USAGE ON SCHEMA epicenter TO epicenter_reader, epicenter_reporter;
 GRANT SELECT ON ALL TABLES IN SCHEMA epicenter TO epicenter_admin;
 GRANT EXECUTE ON ALL ROUTINES IN SCHEMA epicenter TO epicenter_admin;
 

@@ -86,7 +86,8 @@ def test_truncated_manifest_is_named_without_a_traceback(tmp_path):
 
 
 def test_psql_opens_in_the_storm_and_cleans_up():
-    done = make("psql", input="\\a\\t\nSELECT 'root ' || root_asset FROM epicenter.open_incidents; SHOW data_directory;")
+    typed = "\\a\\t\nSELECT 'root ' || root_asset FROM epicenter.open_incidents; SHOW data_directory;"
+    done = make("psql", input=typed)
     assert "root raw.orders" in done.stdout, done.stderr
     assert not Path(done.stdout.splitlines()[-1]).parents[1].exists()
 
