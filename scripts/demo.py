@@ -16,7 +16,7 @@ def styled(text: str, code: int) -> str:
 
 
 def chapter(title: str, text: str) -> None:
-    print("\n" + styled(f"── {title} ".ljust(78, "─"), 1) + "\n\n" + textwrap.fill(text, 78) + "\n")
+    print(styled(f"── {title} ".ljust(78, "─"), 1) + "\n\n" + textwrap.fill(text, 78) + "\n")
 
 
 def show(database: Database, query: str, *, table: bool = True) -> None:
@@ -25,7 +25,8 @@ def show(database: Database, query: str, *, table: bool = True) -> None:
     print(styled("=# " + query.replace("\n", "\n   "), 36))
     layout = ["-P", "linestyle=unicode", "-P", "footer=off"] if table else ["-At"]
     if answer := database.run("psql", "-Xq", *layout, "-c", query).rstrip():
-        print("\n" + textwrap.indent(answer, "   ") + "\n")
+        print("\n" + textwrap.indent(answer, "   "))
+    print()
 
 
 def load(database: Database, manifest: Path | None) -> None:
@@ -59,9 +60,9 @@ def tell_storm(database: Database, incident: str, warehouse: str) -> None:
 def tell_recovery(database: Database, incident: str) -> None:
     chapter("5. The fix", "The owner takes the incident and restarts the load, and the root's checks pass. "
             "The incident stays open, because the tables below are still wrong.")
+    root = database.psql(f"SELECT quote_literal(root_asset) FROM epicenter.incidents WHERE id = {incident}")
     show(database, f"SELECT epicenter.acknowledge({incident});", table=False)
-    show(database, f"SELECT epicenter.clear_alert(root_asset) FROM epicenter.incidents WHERE id = {incident};",
-         table=False)
+    show(database, f"SELECT epicenter.clear_alert({root}) AS checks_cleared;")
     show(database, "SELECT id, status, failing_assets FROM epicenter.open_incidents;")
 
     chapter("6. All clear", "Those tables are rebuilt, and their checks pass too. Nobody has to close the incident: "
@@ -69,7 +70,7 @@ def tell_recovery(database: Database, incident: str) -> None:
     show(database, """
         INSERT INTO epicenter.alerts (asset, monitor, status)
         SELECT asset, monitor, 'cleared' FROM epicenter.incident_members WHERE firing;""")
-    show(database, "SELECT epicenter.sweep();", table=False)
+    show(database, "SELECT epicenter.sweep() AS incidents_resolved;")
     show(database, f"SELECT id, status, resolution, alert_count FROM epicenter.incidents WHERE id = {incident};")
     show(database, f"""
         SELECT actor, action, detail FROM epicenter.incident_activity

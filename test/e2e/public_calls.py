@@ -41,7 +41,7 @@ VALUES = {
     "old_name": "core.orders", "new_name": "core.sales", "cause": "nulls", "effect": "format", "reach": "both",
     "page_to": "ops", "notify_to": "ops", "kinds": "{freshness}", "time_zone": "UTC", "to_time": "17:00",
     "until": SOON, "expires_at": SOON, "starts_at": SOON, "ends_at": "2100-06-01",
-    "observer": "hourly", "rule": "volume", "assets": "{public.watched}", "time_column": "at", "row_budget": 100000,
+    "metric": "mean", "observer": "hourly", "rule": "volume", "assets": "{public.watched}", "time_column": "at", "row_budget": 100000,
     "times": "{2024-01-01,2024-01-02}", "vals": "{1,2}", "url": "http://127.0.0.1/never-called",
     "destination.name": "spare", "add_destination.name": "new", "type": "notify",
     "observer.name": "hourly", "create_observer.name": "new", "alter_observer.owner": "epicenter_admin",

@@ -75,10 +75,11 @@ def faults_with(database, odd, afterwards=None):
     faults = []
     with database.connect(client_encoding=database.name, options="-c statement_timeout=60s") as connection:
         everything = f"SELECT epicenter.sweep(); {read_everything(database)}"
+        connection.execute(everything)
         for call in calls:
-            refusal, later = attempt(connection, call, call.sql(), everything)
-            if later or (refusal and refusal.sqlstate[:2] != REFUSED.get(call.name)):
-                faults.append(f"{call} with usual values: {later or refusal}")
+            refusal, later = attempt(connection, call, call.sql(), afterwards or everything)
+            assert not later, f"after {call}: {later}"
+            assert not refusal or refusal.sqlstate[:2] == REFUSED.get(call.name), f"{call}: {refusal}"
             for argument, type_name in zip(call.arguments, call.types):
                 for value in odd(type_name):
                     refusal, later = attempt(connection, call, call.sql(**{argument: value}), afterwards or everything)
