@@ -41,6 +41,10 @@ UNCLEAR = {
     "22P05": "our own text does not fit the encoding", "57014": "it ran too long",
 }
 
+# Where a huge text is no fault: a message is cut, and the others are only looked up.
+UNLIMITED = {"alerts.message", "raise_alert.message", "clear_alert.message", "blast_radius.column_name",
+             "upstream.column_name", "import_alertmanager.asset_label", "import_document.asset_label"}
+
 
 def fault_in(error):
     """Why an error is not a clear one, or None."""
@@ -62,9 +66,8 @@ def attempt(connection, call, statement, afterwards):
         except psycopg.Error as error:
             return error, None
         try:
-            if connection.execute("RESET ROLE").execute("SELECT pg_current_xact_id_if_assigned() IS NULL").fetchone()[0]:
-                return None, None
-            connection.execute(afterwards)
+            if connection.execute("SELECT pg_current_xact_id_if_assigned() IS NOT NULL").fetchone()[0]:
+                connection.execute(f"RESET ROLE; {afterwards}")
         except psycopg.Error as error:
             return None, error
     return None, None
@@ -84,7 +87,13 @@ def faults_with(database, odd, afterwards=None):
                 for value in odd(type_name):
                     refusal, later = attempt(connection, call, call.sql(**{argument: value}), afterwards or everything)
                     assert not connection.broken, f"{call} crashed on {argument} => {value}"
-                    if why := "it is accepted, and breaks what follows" if later else refusal and fault_in(refusal):
+                    if later:
+                        why = "it is accepted, and breaks what follows"
+                    elif refusal:
+                        why = fault_in(refusal)
+                    else:
+                        why = HUGE in value and f"{call.name}.{argument}" not in UNLIMITED and "it has no limit"
+                    if why:
                         faults.append(f"{call} {argument} => {value}: {why}: {str(later or refusal)[:150]!r}")
     return faults
 
