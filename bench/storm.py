@@ -76,13 +76,6 @@ def shuffled_storm(assets: Sequence[str], mixed: bool, size: int = 20_000) -> li
     return alerts
 
 
-def unrelated_incidents(graph: Graph, storm: Sequence[str]) -> list[Alert]:
-    """10,000 failures that no rule joins, on the last assets outside the storm."""
-    taken = set(storm)
-    assets = [asset for asset in graph.assets if asset not in taken][-10_000:]
-    return [(asset, "value_range", f"column_{number}") for number, asset in enumerate(assets)]
-
-
 def ratio(times: float, target: float, percent: bool = False) -> str:
     shown = f"{times:.0%}" if percent else f"{times:.1f}x"
     return shown if times >= target else f"{shown} MISSED"
@@ -177,11 +170,13 @@ def main() -> None:
             conn = db.connect()
             warehouse.load(conn, graph)
             assets = graph.storm(10_000)
+            taken = set(assets)
+            outside = [asset for asset in graph.assets if asset not in taken]
             generated = graph.title.startswith("layered")
             cases = [("one kind", False, False), ("mixed kinds", True, False), ("mixed, 10,000 open", True, True)]
             for case, mixed, busy in cases if generated else cases[:2]:
                 stage(conn, "storm", shuffled_storm(assets, mixed))
-                stage(conn, "earlier", unrelated_incidents(graph, assets) if busy else [])
+                stage(conn, "earlier", warehouse.unrelated_failures(outside, 10_000 if busy else 0))
                 title = f"{graph.title.split(',')[0]}, {len(assets):,} failing, {case}"
                 measure("statement", lambda: one_statement(conn, title))
                 if not mixed:

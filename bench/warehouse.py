@@ -79,6 +79,11 @@ def real_graphs() -> Iterator[Graph]:
         yield Graph(path.name.split(".")[0], sorted(edges))
 
 
+def unrelated_failures(assets: Sequence[str], count: int) -> list[tuple[str, str, str]]:
+    """An asset, kind and column for failures that no rule joins, on the last of these assets."""
+    return [(asset, "value_range", f"column_{number}") for number, asset in zip(range(count), reversed(assets))]
+
+
 def copy_rows(conn: Connection, target: str, rows: Iterable[Sequence[object]]) -> None:
     with conn.cursor().copy(f"COPY {target} FROM STDIN".encode()) as copy:
         for row in rows:
