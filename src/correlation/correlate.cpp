@@ -50,7 +50,7 @@ void write_draft(incidents::Live& live, pg::NewRows& rows) {
 EPICENTER_FUNCTION(correlate_alerts)(pg::Call& call) {
   pg::NewRows rows{pg::Trigger{call}};
   while (next_new_alert(rows)) {
-    incidents::with_live([&](incidents::Live& live) { write_draft(live, rows); });
+    incidents::with_live_for_writing([&](incidents::Live& live) { write_draft(live, rows); });
     pg::wake_workers();
   }
 }

@@ -4,6 +4,7 @@
 
 #include "alerts/rows.hpp"
 #include "core/grouping/record.hpp"
+#include "core/grouping/regroup.hpp"
 #include "incidents/policy.hpp"
 #include "lineage/cache.hpp"
 #include "pg/sql.hpp"
@@ -56,8 +57,25 @@ void Live::catch_up() {
   horizon = std::move(now);
 }
 
+Live& Live::readable() {
+  if (state.doubts.unsure.empty()) return *this;
+  if (!readable_) {
+    auto copy = std::make_unique<Live>(stamps);
+    grouping::State& placed = copy->state;
+    grouping::regroup(placed, copy->search);
+    for (const grouping::IncidentRef opened : placed.journal.opened) {
+      if (placed.incidents[opened].open)
+        placed.name_incident(opened, -placed.failures[placed.incidents[opened].root].id);
+    }
+    grouping::commit(placed, [] { return 0; });
+    readable_ = std::move(copy);
+  }
+  return *readable_;
+}
+
 bool Live::count(const Draft& draft) {
   if (!draft_ids.insert(draft.id).second) return false;
+  readable_.reset();
   draft_alerts += draft.alert_ids.size();
   oldest_draft = std::min(oldest_draft, draft.created_at);
   return true;
@@ -97,6 +115,10 @@ std::unique_ptr<Live> take_live() {
 }
 
 void with_live(FunctionRef<void(Live&)> use) {
+  with_live_for_writing([&](Live& live) { use(live.readable()); });
+}
+
+void with_live_for_writing(FunctionRef<void(Live&)> use) {
   pg::with_snapshot([&] {
     const settings::Stamps stamps_before = cached ? cached->stamps : settings::Stamps{};
     std::unique_ptr<Live> live = take_live();

@@ -34,6 +34,11 @@ class Live {
   grouping::Search search;  // call its catch_up() before reading from it
   pg::Horizon horizon;
 
+  // This, unless a draft has lost a race and left a failure with no incident. Readers cannot draw ids, so
+  // then it is a copy in which the failure has been placed, if need be in an incident whose id is minus its
+  // own.
+  Live& readable();
+
   // The drafts in `state`.
   std::unordered_set<std::int64_t> draft_ids;
   std::size_t draft_alerts = 0;
@@ -42,10 +47,14 @@ class Live {
  private:
   void replay(const std::vector<Draft>& drafts);
   bool count(const Draft& draft);
+
+  std::unique_ptr<Live> readable_;
 };
 
-// Runs `use` under one snapshot, in which queries are read-only. A reader must change no more than figures.
+// These run `use` under one snapshot, in which queries are read-only. A reader must change no more than
+// figures, and a writer must put its changes in a draft.
 void with_live(FunctionRef<void(Live&)> use);
+void with_live_for_writing(FunctionRef<void(Live&)> use);
 
 // For the settler, whose changes no draft records: the next user loads afresh.
 std::unique_ptr<Live> take_live();

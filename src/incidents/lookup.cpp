@@ -1,15 +1,32 @@
 #include "incidents/lookup.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/base/error.hpp"
 #include "core/names/names.hpp"
 #include "incidents/live.hpp"
 #include "pg/call.hpp"
+#include "pg/table.hpp"
 
 namespace epicenter::incidents {
 
+namespace {
+
+// A provisional id is minus that of the failure which had no incident.
+std::int64_t lasting_id(const grouping::State* live, std::int64_t id) {
+  if (id >= 0 || id == std::numeric_limits<std::int64_t>::min()) return id;
+  const grouping::FailureRef failure = live != nullptr ? live->find_failure(-id) : grouping::none;
+  if (failure != grouping::none) return live->incidents[live->failures[failure].incident].id;
+  pg::Table{"failure"}.lookup("failure_pkey", -id,
+                              [&](const pg::Row& row) { id = row.get<std::int64_t>(1); });
+  return id;
+}
+
+}  // namespace
+
 std::int64_t surviving_id(const grouping::State* live, std::int64_t id) {
+  id = lasting_id(live, id);
   while (true) {
     const grouping::IncidentRef known = live != nullptr ? live->find_incident(id) : grouping::none;
     const auto incident = known != grouping::none ? live->incidents[known] : stored_incident(id);

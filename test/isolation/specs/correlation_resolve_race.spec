@@ -1,4 +1,5 @@
-# An alert that races a sweep or a person's resolve is never left firing inside the resolved incident.
+# An alert that races a sweep or a person's resolve is never left firing inside the resolved incident, and is
+# in sight before the next settling, under a provisional id that can be acted on.
 
 setup {
     INSERT INTO epicenter.lineage (upstream, downstream) VALUES ('a', 'b'), ('b', 'c');
@@ -24,9 +25,11 @@ step clear   { SELECT epicenter.clear_alert('a'); }
 step hold    { BEGIN; }
 step sweep   { SELECT epicenter.sweep(); }
 step resolve { SELECT epicenter.resolve(1); }
+step ack     { SELECT id, epicenter.acknowledge(id) FROM epicenter.open_incidents; }
 step release { COMMIT; }
 step view    { TABLE outline; }
 
 permutation open clear begin repeat sweep commit view sweep view
 permutation open begin repeat child resolve commit view sweep view
 permutation open hold resolve child release view sweep view
+permutation open begin repeat resolve commit ack view
