@@ -121,7 +121,7 @@ lint-shell:
 
 lint-python:
 	@$(python) -m flake8
-	@$(python) -m mypy --no-error-summary $(python_files)
+	@MYPYPATH=test $(python) -m mypy --no-error-summary $(python_files)
 
 lint-layers:
 	@$(python) scripts/check_layers.py $(FEATURES)

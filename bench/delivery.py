@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import sys
 import time
 import urllib.request
 from typing import Any
 
-from harness import ROOT, bench, wait_until
-
-sys.path.append(str(ROOT / "test" / "e2e"))
-from receivers import SILENCE, Webhook  # noqa: E402
+from e2e.receivers import SILENCE, Webhook
+from harness import bench, wait_until
 
 STORM = "INSERT INTO epicenter.alerts (asset, severity) SELECT %s || n, 'critical' FROM generate_series(1, %s) n"
 REQUEST_SECONDS = 0.1
@@ -56,7 +53,7 @@ def main() -> None:
             alone = time_to_receive(conn, fast, "fast_alone", 1)
             conn.execute(STORM, ("dead", incidents))
             pending = "SELECT pending >= %s FROM epicenter.destinations WHERE name = 'dead'"
-            wait_until(lambda: conn.execute(pending, (incidents,)).fetchall()[0][0])
+            wait_until(lambda: conn.execute(pending, (incidents,)).fetchall() == [(True,)])
             time.sleep(1)
             beside_dead = time_to_receive(conn, fast, "fast_beside", 1)
 

@@ -131,7 +131,7 @@ TEST(Replies, AreJudgedByStatus) {
 TEST(Replies, OfSlacksApiAreJudgedByTheirBody) {
   const auto of = [](const std::string& body) { return judge(Service::slack_bot, 200, body, ""); };
   EXPECT_EQ(of(R"({"ok":true,"channel":"C1","ts":"1.2"})").posted.ts, "1.2");
-  EXPECT_EQ(of(R"({"ok":true,"channel":null,"ts":"\u0000"})").posted.ts, "");
+  EXPECT_EQ(of(R"({"ok":true,"channel":null,"ts":"\n"})").posted.ts, "");
   EXPECT_EQ(of(R"({"ok":false,"error":"channel_not_found"})").result, Result::refused);
   EXPECT_EQ(of(R"({"ok":false,"error":"ratelimited"})").result, Result::throttled);
   EXPECT_EQ(of(R"({"ok":false,"error":"message_not_found"})").result, Result::post_again);

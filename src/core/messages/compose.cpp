@@ -252,7 +252,7 @@ std::string compose_digest(std::string_view owner, std::span<const DigestLine> l
       return "Incident " + std::to_string(line.incident) + (line.open ? " (open): " : " (ended): ") +
              cut(line.title, room.name);
     });
-    text.add("More: SELECT * FROM epicenter.suppressions WHERE outcome = 'digest';");
+    text.add("The suppressions view lists them all.");
     JsonWriter json;
     write_plain(json, Purpose::summary, Event::digest,
                 "The daily limit held back " + count_of(std::ssize(lines), "incident") + " from " +

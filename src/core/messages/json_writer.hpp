@@ -1,6 +1,8 @@
-// Writing JSON. For this folder's .cpp files only, as it brings in RapidJSON.
+// Writing JSON. For .cpp files only, as it brings in RapidJSON.
 #pragma once
 
+#include "core/base/rapidjson_checks.hpp"
+// After the checks.
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 

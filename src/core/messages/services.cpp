@@ -1,13 +1,12 @@
 #include "core/messages/services.hpp"
 
-#include <rapidjson/document.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <vector>
 
 #include "core/base/text.hpp"
+#include "core/formats/json.hpp"
 #include "core/messages/json_writer.hpp"
 
 namespace epicenter::messages {
@@ -97,25 +96,29 @@ bool is_slack_code(std::string_view text) {
 }
 
 // Empty unless it is short, printable text.
-std::string_view word_at(const rapidjson::Value& object, const char* key) {
-  const auto member = object.FindMember(key);
-  if (member == object.MemberEnd() || !member->value.IsString()) return {};
-  const std::string_view word{member->value.GetString(), member->value.GetStringLength()};
-  const bool printable = std::ranges::all_of(word, [](char c) { return c > ' ' && c < 0x7F; });
-  return printable && word.size() <= 100 ? word : std::string_view{};
+std::string word_of(const formats::Json& value) {
+  const bool printable = std::ranges::all_of(value.text, [](char c) { return c > ' ' && c < 0x7F; });
+  return printable && value.text.size() <= 100 ? value.text : "";
+}
+
+// Null unless it is one JSON value.
+formats::Json read_slack_reply(std::string_view body) {
+  try {
+    auto values =
+        formats::read_json(body, {"", {"ok", "channel", "ts", "error"}}, [](int, formats::Json&) {});
+    return values.size() == 1 ? std::move(values.front()) : formats::Json{};
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 // The Web API reports failure under status 200.
 Verdict judge_slack_reply(std::string_view body) {
-  rapidjson::Document reply;
-  reply.Parse<rapidjson::kParseIterativeFlag>(body.data(), body.size());
-  if (reply.HasParseError() || !reply.IsObject() || !reply.HasMember("ok")) {
-    return {Result::retry, "the reply is not Slack's"};
-  }
-  if (reply["ok"].IsTrue()) {
-    return {Result::sent, {}, {std::string{word_at(reply, "channel")}, std::string{word_at(reply, "ts")}}};
-  }
-  const std::string_view code = word_at(reply, "error");
+  const formats::Json reply = read_slack_reply(body);
+  const std::optional<bool> ok = reply["ok"].boolean();
+  if (!ok) return {Result::retry, "the reply is not Slack's"};
+  if (*ok) return {Result::sent, {}, {word_of(reply["channel"]), word_of(reply["ts"])}};
+  const std::string_view code = reply["error"].text;
   const std::string error = "Slack answered " + std::string{is_slack_code(code) ? code : "with an error"};
   using Codes = std::string_view;
   if (is_one_of(code, std::to_array<Codes>({"ratelimited", "rate_limited"})))
