@@ -28,6 +28,8 @@ struct Batch {
 };
 
 AssetRow read_row(const pg::Row& row) {
+  names::check_length(row[1].text(), "asset_type");
+  names::check_length(row[2].text(), "owner");
   AssetRow asset{names::checked_display(row[0].text(), "name"),
                  graph::clean_traits(row[1].text(), row[2].text(), row[3].text()),
                  checked_source(row[4].text())};

@@ -44,10 +44,7 @@ std::string checked_source(std::string_view source) {
 Change::Change() { pg::query("SELECT epicenter_internal.lock_topic('lineage')"); }
 
 OriginId Change::imported_origin(std::string_view source, std::string_view scope) {
-  if (scope.size() > names::max_name_bytes) {
-    throw Error{sqlstate::limit_exceeded, "the project or job name " + in_quotes(scope) + " is too long",
-                "It can have " + count_of(names::max_name_bytes, "byte") + "."};
-  }
+  names::check_length(scope, "the project or job name");
   const auto known = pg::query(
                          "UPDATE epicenter_internal.origin SET refreshed_at = now() "
                          "WHERE (source, scope, imported) = ($1, $2, true) RETURNING id",

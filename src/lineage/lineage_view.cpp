@@ -20,6 +20,8 @@ class Rows {
     const std::string downstream = asset_name(row[1], "downstream");
     const std::string upstream_column = names::column_display(row[2].text());
     const std::string downstream_column = names::column_display(row[3].text());
+    names::check_length(upstream_column, "upstream_column");
+    names::check_length(downstream_column, "downstream_column");
     if (upstream_column.empty() != downstream_column.empty()) {
       throw Error{
           sqlstate::invalid_value,

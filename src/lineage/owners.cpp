@@ -44,6 +44,7 @@ std::string_view OwnerPatterns::stored_as(const names::Pattern& pattern) const {
 EPICENTER_FUNCTION(set_owner)(pg::Call& call) {
   const names::Pattern pattern{call.text(0)};
   const std::string_view owner = trim(call.field(1).text());
+  names::check_length(owner, "owner");
   if (owner.empty() && !call.field(1).null()) {
     throw Error{sqlstate::invalid_value, "owner must not be empty", {}, "Give NULL to remove the pattern."};
   }

@@ -27,6 +27,8 @@ struct OtherName {
   auto operator<=>(const OtherName&) const = default;
 };
 
+bool is_usable(std::string_view name) { return !name.empty() && name.size() <= names::max_name_bytes; }
+
 // One an asset. Where several declared assets are the same one, a builder's word comes first.
 std::vector<Claim> claims_of(const std::vector<Placed>& assets) {
   std::map<StoredId, Claim> by_asset;
@@ -79,7 +81,7 @@ void replace_other_names(Change& change, OriginId origin, const std::vector<Plac
       wanted.push_back({placed.asset, names::Rule::short_name, names::display(name)});
     }
   }
-  std::erase_if(wanted, [](const OtherName& other) { return other.name.empty(); });
+  std::erase_if(wanted, [](const OtherName& other) { return !is_usable(other.name); });
   const pg::Result stored = pg::query_once(
       "SELECT ctid, asset_id, rule, name FROM epicenter_internal.other_name WHERE origin_id = $1", {origin});
   const Difference<OtherName> difference = compare(std::move(wanted), stored, [](const pg::Row& row) {
@@ -103,8 +105,12 @@ EdgeCounts replace_edges(Change& change, OriginId origin, const std::vector<Plac
     const StoredId downstream = assets.at(edge.downstream).asset;
     if (upstream == 0 || downstream == 0) continue;
     const std::string from = names::column_display(edge.upstream_column);
-    const std::string to = from.empty() ? "" : names::column_display(edge.downstream_column);
-    edges.include(origin, upstream, downstream, to.empty() ? "" : std::string_view{from}, to);
+    const std::string to = names::column_display(edge.downstream_column);
+    if (is_usable(from) && is_usable(to)) {
+      edges.include(origin, upstream, downstream, from, to);
+    } else {
+      edges.include(origin, upstream, downstream, {}, {});
+    }
   }
   return edges.replace(change, origin);
 }

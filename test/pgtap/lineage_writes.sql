@@ -30,6 +30,9 @@ SELECT is_empty($$SELECT epicenter.blast_radius('a')$$, 'an asset added by hand 
 SELECT throws_ok($$INSERT INTO epicenter.lineage VALUES ('p', 'q'), ('q', NULL)$$, '22004');
 SELECT throws_ok($$INSERT INTO epicenter.lineage VALUES ('p', repeat('q', 2001))$$, '54000');
 SELECT throws_ok($$INSERT INTO epicenter.lineage VALUES ('p', 'q', NULL, NULL, repeat('s', 501))$$, '54000');
+SELECT throws_ok(format(statement, repeat('x', 2001)), '54000', NULL, statement)
+FROM unnest(ARRAY[$$INSERT INTO epicenter.lineage VALUES ('p', 'q', 'id', %L)$$, $$SELECT epicenter.set_owner('p', %L)$$,
+                  'UPDATE epicenter.assets SET owner = %L', 'UPDATE epicenter.assets SET asset_type = %L']) statement;
 INSERT INTO epicenter.lineage VALUES ('a', 'B');
 SELECT is(edges(), 'a>B', 'the rows of a failed statement are not written by the next');
 

@@ -1,6 +1,7 @@
 #include "core/graph/traits.hpp"
 
 #include "core/base/text.hpp"
+#include "core/names/names.hpp"
 
 namespace epicenter::graph {
 
@@ -8,7 +9,7 @@ Traits clean_traits(std::string_view type, std::string_view owner, std::string_v
   std::string level = keyword(criticality);
   if (level == "medium") level = "normal";
   if (level != "low" && level != "normal" && level != "high" && level != "critical") level.clear();
-  return {keyword(type), std::string{trim(owner)}, level};
+  return {shorten(keyword(type), names::max_name_bytes), shorten(trim(owner), names::max_name_bytes), level};
 }
 
 }  // namespace epicenter::graph

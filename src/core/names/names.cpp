@@ -141,11 +141,14 @@ std::string checked_display(std::string_view name, std::string_view argument) {
                 {},
                 "Give a name such as \"analytics.orders\"."};
   }
-  if (shown.size() > max_name_bytes) {
-    throw Error{sqlstate::limit_exceeded, std::string{argument} + " " + in_quotes(name) + " is too long",
-                "A name can have " + count_of(max_name_bytes, "byte") + "."};
-  }
+  check_length(shown, argument);
   return shown;
+}
+
+void check_length(std::string_view text, std::string_view argument) {
+  if (text.size() <= max_name_bytes) return;
+  throw Error{sqlstate::limit_exceeded, std::string{argument} + " " + in_quotes(text) + " is too long",
+              "It can have " + count_of(max_name_bytes, "byte") + "."};
 }
 
 std::string_view without_first_part(std::string_view display_name) {

@@ -24,6 +24,9 @@ std::string column_key(std::string_view column);
 // display(), or an Error that mentions `argument` if the name is empty or too long.
 std::string checked_display(std::string_view name, std::string_view argument);
 
+// An Error that mentions `argument` if the text is longer than a name can be.
+void check_length(std::string_view text, std::string_view argument);
+
 // The unquoted parts between the dots.
 std::vector<std::string> parts(std::string_view name);
 
