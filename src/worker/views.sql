@@ -59,9 +59,19 @@ SELECT 'restore', false, format('process %s is loading a dump, and background wo
 FROM epicenter_internal.restoring_session() pid
 WHERE pid IS NOT NULL;
 
+-- For information: expect_report() is how to hear that lineage has stopped coming.
+CREATE VIEW epicenter_internal.health_lineage (item, ok, detail) AS
+SELECT 'lineage', true,
+       CASE WHEN NOT EXISTS (SELECT FROM epicenter_internal.edge) THEN 'none, so alerts on different assets are not grouped'
+            ELSE coalesce('last imported ' || epicenter_internal.time_since(max(refreshed_at)) || ' ago', 'entered by hand')
+       END
+FROM epicenter_internal.origin
+WHERE imported;
+
 CREATE VIEW epicenter.health (item, ok, detail) AS
 SELECT * FROM epicenter_internal.health_clock
 UNION ALL SELECT * FROM epicenter_internal.health_settler
+UNION ALL SELECT * FROM epicenter_internal.health_lineage
 UNION ALL SELECT * FROM epicenter_internal.health_observers
 UNION ALL SELECT * FROM epicenter_internal.health_routing
 UNION ALL SELECT * FROM epicenter_internal.health_delivery

@@ -182,6 +182,21 @@ TEST(Roster, WithOneSlotAPageEndsSlowWorkYetThatFinishesToo) {
   EXPECT_EQ(server.done[observe], 1);
 }
 
+TEST(Roster, WorkThatGivesUpWhenEndedIsLeftLongerTheNextTime) {
+  Server server{1, 4, 1};
+  for (int turn = 0; turn < 4; ++turn) {
+    server.add_work(observe, 10s);
+    server.pass(100ms);
+    server.add_work(settle, 100ms);
+    for (int ended = server.terminations; server.terminations == ended && server.done[observe] == 0;)
+      server.pass(50ms);
+    server.waiting[observe].clear();
+    server.pass(1min);
+  }
+  EXPECT_EQ(server.terminations, 3);  // after 2, 4 and 8 seconds
+  EXPECT_EQ(server.done[observe], 1);
+}
+
 TEST(Roster, WaitsForASlotAndSaysSo) {
   Server server{1, 4, 1};
   server.slots = 0;

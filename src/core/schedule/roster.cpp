@@ -17,7 +17,8 @@ constexpr auto grace = 1s;
 constexpr auto handicap = 5s;
 // How long a page waits for slow work before that is ended. It doubles, so that the slow work ends too.
 constexpr auto patience = 2s;
-constexpr int max_doublings = 8;
+constexpr int max_doublings = 6;
+constexpr auto evictions_remembered = 48h;
 // A worker that lived this long before it died is not in a crash loop.
 constexpr auto stable_after = 1min;
 
@@ -54,7 +55,7 @@ void Roster::worker_left(Post post, bool finished, Moment now) {
   running_.erase(post);
   State& state = posts_.at(post);
   if (finished) {
-    state.crashes = state.evictions = 0;
+    state.crashes = 0;
   } else {
     state.due = now;
     if (now - state.started.value_or(now) > stable_after) state.crashes = 0;
@@ -94,7 +95,7 @@ Moment Roster::dispatch(Moment now) {
       server_is_full = true;
     }
     if (is_urgent(post.lane)) starved_since_ = std::min(starved_since_.value_or(never), state.ready_at());
-    make_room(post, full.value_or(0), state.first_visit ? 0s : now - state.ready_at());
+    make_room(post, full.value_or(0), state.first_visit ? 0s : now - state.ready_at(), now);
   }
   return next_dispatch(now);
 }
@@ -135,17 +136,20 @@ std::optional<int> Roster::full_rank(Lane lane) const {
   return std::nullopt;
 }
 
-void Roster::make_room(Post waiting, int from_rank, Clock::duration waited) {
+void Roster::make_room(Post waiting, int from_rank, Clock::duration waited, Moment now) {
   for (const Post post : running_) {
     if (rank_of(post.lane) < from_rank) continue;
     crew_.order(post, waited < grace ? Order::leave_when_idle : Order::leave_after_turn);
   }
   if (!is_urgent(waiting.lane)) return;
+  std::erase_if(evictions_, [&](const auto& entry) { return entry.second.forgotten_at <= now; });
   for (const Post post : running_) {
     State& state = posts_.at(post);
     if (state.terminated) return;  // Its slot is about to come free.
-    if (is_urgent(post.lane) || waited < patience * (1 << std::min(state.evictions, max_doublings))) continue;
-    ++state.evictions;
+    if (is_urgent(post.lane)) continue;
+    Evictions& evictions = evictions_[post];
+    if (waited < patience * (1 << std::min(evictions.count, max_doublings))) continue;
+    evictions = {evictions.count + 1, now + evictions_remembered};
     terminate(post, state);
     return;
   }

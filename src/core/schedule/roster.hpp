@@ -53,7 +53,6 @@ class Roster {
     Moment not_before = Moment::min();
     bool first_visit = false;
     int crashes = 0;
-    int evictions = 0;
 
     std::optional<Moment> started;
     bool terminated = false;
@@ -62,10 +61,17 @@ class Roster {
     Moment ready_at() const { return std::max(due, not_before); }
   };
 
+  // How often a post's work was ended for a page's sake. An observer that is ended tries again only in its
+  // next turn, so this outlives the worker.
+  struct Evictions {
+    int count = 0;
+    Moment forgotten_at{};
+  };
+
   void make_way(Post post, State& state, Moment now);
   std::vector<Post> queue(Moment now) const;
   std::optional<int> full_rank(Lane lane) const;
-  void make_room(Post waiting, int from_rank, Clock::duration waited);
+  void make_room(Post waiting, int from_rank, Clock::duration waited, Moment now);
   void terminate(Post post, State& state);
   Moment next_dispatch(Moment now) const;
 
@@ -74,6 +80,7 @@ class Roster {
   std::set<DatabaseId> databases_;
   std::map<Post, State> posts_;
   std::set<Post> running_;
+  std::map<Post, Evictions> evictions_;
   std::optional<Moment> starved_since_;
 };
 
