@@ -21,6 +21,8 @@ READINGS = [
     "SELECT owner, days, time_zone FROM epicenter.operating_hours",
     "SELECT asset, until, reason FROM epicenter.mutes",
     "SELECT starts_at, ends_at, reason FROM epicenter.blackouts",
+    "SELECT source, edges, expected_every FROM epicenter.sources",
+    "SELECT name, every FROM epicenter.observers",
     "SELECT asset, metric, value, measured_at FROM epicenter.measurements",
 ]
 
@@ -68,6 +70,7 @@ def assert_work_goes_on(db, start=None):
 
     assert db.value("SELECT epicenter.raise_alert('afterwards', severity => 'critical')") > incidents[-1][0]
     wait_until(lambda: step() or "afterwards" in dict(db.rows(PAGES)))
+    assert db.rows("SELECT status FROM epicenter.run_observer('shape')") == [("ok",)]
     db.rows("SELECT epicenter.clear_alert(asset) FROM epicenter.incident_members WHERE firing")
     db.rows("SELECT epicenter.sweep()")
     assert db.rows("SELECT root_asset FROM epicenter.open_incidents") == []

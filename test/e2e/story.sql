@@ -18,6 +18,16 @@ SELECT epicenter.mute('raw.events', '2999-01-01', 'noisy');
 INSERT INTO epicenter.measurements (asset, metric, value, measured_at)
 VALUES ('raw.orders', 'row_count', 1000, '2020-01-01'), ('raw.orders', 'row_count', 1010, '2020-01-02');
 
+SELECT epicenter.import_openlineage('{"eventType": "COMPLETE", "eventTime": "2020-01-01T00:00:00Z",
+    "run": {"runId": "3f1d2c4e-0000-4000-8000-000000000001"}, "job": {"namespace": "etl", "name": "load_ads"},
+    "inputs": [{"namespace": "lake", "name": "raw.ads"}], "outputs": [{"namespace": "lake", "name": "mart.ads"}]}');
+SELECT epicenter.expect_report('openlineage', '100 years');
+
+-- Its one rule stays quiet however long ago the story was told.
+CREATE TABLE public.payments (id int, amount numeric);
+SELECT epicenter.create_observer('shape', ARRAY['public.payments']);
+SELECT epicenter.add_rule('shape', 'schema_drift');
+
 -- An incident that was paged and has ended.
 SELECT epicenter.raise_alert('raw.users', severity => 'critical');
 CALL epicenter.tick();

@@ -86,16 +86,19 @@ def assert_invariants(db, parents):
         assert len(failing) == len(members), "I2"
         assert all(roots[incident] in {asset, *ancestors(parents, asset)} for asset, incident in members), "I2"
 
-        firing = rows("SELECT id FROM epicenter.alerts WHERE status = 'firing' ORDER BY id")
-        assert rows("SELECT id FROM epicenter.incident_alerts WHERE status = 'firing' ORDER BY id") == firing, "I4"
-        counted = "SELECT coalesce(sum(alert_count), 0) FROM epicenter.incidents WHERE merged_into IS NULL"
+        conn.execute("""
+            CREATE TEMP VIEW settled AS
+            SELECT * FROM epicenter.alerts WHERE id NOT IN (SELECT unnest(alert_ids) FROM epicenter_internal.draft)""")
+        firing = rows("SELECT id FROM settled WHERE status = 'firing' ORDER BY id")
+        linked = """SELECT id FROM epicenter_internal.alert_link, unnest(alert_ids) id JOIN epicenter.alerts USING (id)
+                    WHERE status = 'firing' ORDER BY id"""
+        assert rows(linked) == firing, "I4"
+        counted = "SELECT coalesce(sum(alert_count), 0) FROM epicenter_internal.incident WHERE merged_into IS NULL"
         assert rows(counted) == [(len(firing),)], "I4"
-        assert set(rows("""SELECT asset FROM (SELECT DISTINCT ON (asset) asset, status FROM epicenter.alerts
-                                              ORDER BY asset, occurred_at DESC, id DESC) latest
-                           WHERE status = 'firing'""")) == set(rows(
-            """SELECT asset FROM epicenter.incident_members
-               WHERE firing AND incident_id IN (SELECT id FROM epicenter.open_incidents)"""
-        )), "whatever is firing is in an open incident"
+        latest = dict(rows("SELECT DISTINCT ON (asset) asset, status FROM settled ORDER BY 1, occurred_at DESC, id DESC"))
+        shown = {asset for (asset,) in rows("SELECT asset FROM epicenter_internal.failure WHERE open AND firing")}
+        assert shown == {asset for asset in latest if latest[asset] == "firing"}, "what fires is in an open incident"
+        conn.execute("ROLLBACK")
 
 
 def strike(server, chance, victim):

@@ -55,9 +55,13 @@ def test_pages_go_out_before_slow_work_and_a_timeout_leaves_the_session_sound(si
     assert "job prune" not in health(site.database)
 
 
-def test_an_alert_that_slow_work_raises_is_paged_in_the_same_tick(site):
-    hook = site.receiver(Webhook, "ingest")
-    make_pruning_run(site.database, "INSERT INTO epicenter.alerts (asset, severity) VALUES ('raw', 'critical')")
+def test_what_an_observer_finds_is_paged_in_the_same_tick(site):
+    hook = site.receiver(Webhook, "*")
+    site.conn.execute("""
+        CREATE TABLE orders AS SELECT now() - interval '3 days' AS loaded_at;
+        SELECT epicenter.create_observer('orders', ARRAY['public.orders']);
+        SELECT epicenter.add_rule('orders', 'freshness',
+                                  '{"time_column": "loaded_at", "max_age": "1 day", "severity": "critical"}')""")
     site.tick()
     assert hook.purposes == ["page"]
 
