@@ -60,7 +60,8 @@ std::optional<Reason> lock_extension() {
   return std::nullopt;
 }
 
-// A session ends a moment after its client does, so a script that restores and then ticks needs some patience.
+// A session ends a moment after its client does, so a script that restores and then ticks needs some
+// patience.
 bool being_restored() {
   constexpr int tries = 10;
   constexpr long pause_microseconds = 50'000;
@@ -80,7 +81,7 @@ const char* Unavailable::what() const noexcept {
   return "pg_epicenter is being dropped from this database";
 }
 
-JobTransactions::JobTransactions(Call& call) : in_procedure_(true) {
+JobTransactions::JobTransactions(Call& call) {
   if (RecoveryInProgress()) {
     throw Error("25006", "tick() cannot run on a standby", {}, "Schedule it on the primary.");
   }
@@ -90,6 +91,7 @@ JobTransactions::JobTransactions(Call& call) : in_procedure_(true) {
                 "Send CALL epicenter.tick() by itself, with autocommit on.");
   }
   guard([] { SPI_connect_ext(SPI_OPT_NONATOMIC); });
+  procedure_memory_ = CurrentMemoryContext;
 }
 
 void JobTransactions::close() const {
@@ -123,7 +125,7 @@ void JobTransactions::begin() const {
   guard([&] {
     SetCurrentStatementStartTimestamp();
     // A procedure is always in a transaction. Starting afresh makes now() true after a wait.
-    in_procedure_ ? SPI_commit() : StartTransactionCommand();
+    procedure_memory_ != nullptr ? SPI_commit() : StartTransactionCommand();
     MemoryContextSwitchTo(TopTransactionContext);
     // Whatever the database's or the caller's defaults are.
     XactIsoLevel = XACT_READ_COMMITTED;
@@ -135,8 +137,8 @@ void JobTransactions::begin() const {
 void JobTransactions::commit() const {
   guard([&] {
     PopActiveSnapshot();
-    MemoryContextSwitchTo(TopMemoryContext);
-    if (in_procedure_) {
+    if (procedure_memory_ != nullptr) {
+      MemoryContextSwitchTo(procedure_memory_);
       SPI_commit();
     } else {
       CommitTransactionCommand();

@@ -45,7 +45,7 @@ class JobTransactions : public Transactions {
   void begin() const;
   void commit() const;
 
-  bool in_procedure_ = false;
+  MemoryContextData* procedure_memory_ = nullptr;  // outlasts its commits; null in a worker
   std::function<bool()> turn_is_over_ = [] { return false; };
 };
 

@@ -1,5 +1,7 @@
 """What the tests of the clock and of operations share."""
 
+import time
+
 from harness import wait_until
 
 # Polls of the settled tables, which the views would hide: they show an alert before any worker has.
@@ -12,8 +14,7 @@ def fire(db, *assets):
 
 
 def settled_roots(db):
-    """The roots of the open incidents, once the clock has settled every alert. It waits for less than the
-    minute after which workers look again unasked, so a lost wake-up fails."""
+    """The roots of the open incidents, once the clock has settled every alert."""
     with db.connect() as conn:
         wait_until(lambda: conn.execute(WAITING).fetchone() == (0,))
         return [root for (root,) in conn.execute(SETTLED_ROOTS)]
@@ -27,6 +28,19 @@ def workers(cluster, name="pg_epicenter %"):
 
 def launcher(cluster):
     return cluster.admin.value("SELECT pid FROM pg_stat_activity WHERE backend_type = 'pg_epicenter launcher'")
+
+
+def wait_until_asleep(db):
+    """Until no worker is left to come upon new work by chance. Without a wake-up, the next visit is a minute
+    away, and waiting for it times out."""
+
+    def asleep():
+        # This sends them away at once, for one more visit.
+        db.cluster.admin.rows(f'ALTER DATABASE "{db.name}" RESET ALL')
+        time.sleep(0.5)
+        return not workers(db.cluster)
+
+    wait_until(asleep)
 
 
 def health(db):

@@ -70,7 +70,7 @@ def assert_work_goes_on(db, start=None):
 
     assert db.value("SELECT epicenter.raise_alert('afterwards', severity => 'critical')") > incidents[-1][0]
     wait_until(lambda: step() or "afterwards" in dict(db.rows(PAGES)))
-    assert db.rows("SELECT status FROM epicenter.run_observer('shape')") == [("ok",)]
+    assert db.rows("SELECT status FROM epicenter.run_observer('shape')") == [("passing",)]
     db.rows("SELECT epicenter.clear_alert(asset) FROM epicenter.incident_members WHERE firing")
     db.rows("SELECT epicenter.sweep()")
     assert db.rows("SELECT root_asset FROM epicenter.open_incidents") == []

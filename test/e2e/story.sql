@@ -21,7 +21,7 @@ VALUES ('raw.orders', 'row_count', 1000, '2020-01-01'), ('raw.orders', 'row_coun
 SELECT epicenter.import_openlineage('{"eventType": "COMPLETE", "eventTime": "2020-01-01T00:00:00Z",
     "run": {"runId": "3f1d2c4e-0000-4000-8000-000000000001"}, "job": {"namespace": "etl", "name": "load_ads"},
     "inputs": [{"namespace": "lake", "name": "raw.ads"}], "outputs": [{"namespace": "lake", "name": "mart.ads"}]}');
-SELECT epicenter.expect_report('openlineage', '100 years');
+SELECT epicenter.expect_report('openlineage', '1 year');
 
 -- Its one rule stays quiet however long ago the story was told.
 CREATE TABLE public.payments (id int, amount numeric);

@@ -2,13 +2,12 @@
 
 import shutil
 import subprocess
-import time
 
 import psycopg
 import pytest
 
 import story
-from clockwork import fire, health, launcher, settled_roots, workers
+from clockwork import fire, health, launcher, settled_roots, wait_until_asleep, workers
 from harness import Database, wait_until
 from receivers import Webhook
 
@@ -148,8 +147,7 @@ def test_two_phase_commit(new_cluster, open_site):
 
     server.kill()
     db = Database(server.start(), site.database.name)
-    # Past the workers' first visit, so that only COMMIT PREPARED itself can wake them.
-    time.sleep(0.7)
+    wait_until_asleep(db)
     db.rows("COMMIT PREPARED 'survivor'")
     assert settled_roots(db) == ["late", "raw"]
     wait_until(lambda: "late" in [message["root_asset"] for message in hook.messages])

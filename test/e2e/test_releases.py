@@ -66,6 +66,7 @@ def current_version(db):
 def assert_holds_the_story(db, release):
     readings = json.loads((release / "readings.json").read_text())
     assert story.read(db, readings) == readings
+    db.rows("SELECT epicenter.expect_report('openlineage', NULL)")  # It has been silent since the release.
     story.assert_work_goes_on(db)
 
 

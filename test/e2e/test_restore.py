@@ -8,7 +8,7 @@ from harness import wait_until
 
 # State that describes one server's work, or that is rebuilt from the rest.
 LEFT_OUT = {
-    "advisor_progress", "model_work",
+    "advisor_progress", "model_work", "observer_distribution", "observer_series", "observer_turn",
     "stamp", "settler", "agenda_progress", "replan_request", "sender", "destination_state", "job_error", "last_run",
 }
 

@@ -61,7 +61,7 @@ def test_what_an_observer_finds_is_paged_in_the_same_tick(site):
         CREATE TABLE orders AS SELECT now() - interval '3 days' AS loaded_at;
         SELECT epicenter.create_observer('orders', ARRAY['public.orders']);
         SELECT epicenter.add_rule('orders', 'freshness',
-                                  '{"time_column": "loaded_at", "max_age": "1 day", "severity": "critical"}')""")
+                                  '{"time_column": "loaded_at", "threshold": "1 day"}')""")
     site.tick()
     assert hook.purposes == ["page"]
 

@@ -1,10 +1,14 @@
 """The launcher and its workers, on servers that preload the library."""
 
+import os
+import signal
 import time
 
 import pytest
 
-from clockwork import WAITING, fire, health, launcher, make_pruning_run, settled_roots, wait_for_sleeper, workers
+from clockwork import (
+    WAITING, fire, health, launcher, make_pruning_run, settled_roots, wait_for_sleeper, wait_until_asleep, workers,
+)
 from harness import Database, bench, wait_until
 from receivers import Webhook
 
@@ -22,9 +26,10 @@ def server(new_cluster):
 def test_an_incident_runs_its_whole_life_with_no_call(server, open_site):
     site = open_site(server.create_database()).prepare()
     hook = site.receiver(Webhook, "ingest")
-    site.call("configure", "sweep_interval", "1 second")
+    wait_until_asleep(site.database)
     site.alert("raw")
     wait_until(lambda: hook.purposes == ["page"])
+    site.call("configure", "sweep_interval", "1 second")
     site.alert("raw", status="cleared")
     wait_until(lambda: hook.purposes == ["page", "resolved"])
     assert site.rows("SELECT status, resolution FROM epicenter.incidents") == [("resolved", "auto")]
@@ -182,6 +187,22 @@ def test_a_stream_of_alerts_is_settled_about_once_a_second(server):
     settled_roots(db)
     # Each settling adds a row of links.
     assert db.value("SELECT count(*) FROM epicenter_internal.alert_link") <= time.monotonic() - start + 2
+
+
+@pytest.mark.slow
+def test_more_databases_than_the_launchers_queue_holds_can_be_woken_at_once(server):
+    template = server.create_database()
+    server.admin.psql("".join(f"CREATE DATABASE copy{number} TEMPLATE {template.name};" for number in range(80)))
+    databases = [Database(server, f"copy{number}") for number in range(80)]
+    wait_until(lambda: not workers(server), timeout=60)
+    asleep = launcher(server)
+    os.kill(asleep, signal.SIGSTOP)
+    try:
+        for db in databases:
+            fire(db, "orders")
+    finally:
+        os.kill(asleep, signal.SIGCONT)
+    assert all(settled_roots(db) == ["orders"] for db in reversed(databases))
 
 
 @pytest.mark.slow

@@ -31,22 +31,37 @@ CREATE EXTENSION IF NOT EXISTS pg_epicenter WITH SCHEMA pg_catalog;
 COMMENT ON EXTENSION pg_epicenter IS 'Turn an alert storm into one incident, using data lineage';
 
 
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+--
+-- Name: payments; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.payments (
+    id integer,
+    amount numeric
+);
+
+
 --
 -- Data for Name: alerts; Type: TABLE DATA; Schema: epicenter; Owner: -
 --
 
 COPY epicenter.alerts (id, asset, monitor, column_name, kind, status, severity, confidence, message, details, occurred_at, expires_at, source, received_at) FROM stdin;
-1	raw.users	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:11:15.150025+00	\N	\N	2027-01-02 14:11:15.150025+00
-2	raw.users	\N	\N	\N	cleared	warning	\N	\N	\N	2027-01-02 14:11:15.164371+00	\N	\N	2027-01-02 14:11:15.164371+00
-3	mart.revenue	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:11:15.165142+00	\N	\N	2027-01-02 14:11:15.165142+00
-4	raw.events	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:11:15.165142+00	\N	\N	2027-01-02 14:11:15.165142+00
-5	mart.refunds	\N	\N	\N	firing	critical	\N	\N	{"rows": 0}	2027-01-02 14:11:15.16587+00	\N	\N	2027-01-02 14:11:15.16587+00
-6	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:11:15.174465+00	\N	\N	2027-01-02 14:11:15.174465+00
-7	planned	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:11:15.184325+00	\N	\N	2027-01-02 14:11:15.184325+00
-8	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:11:15.185897+00	\N	\N	2027-01-02 14:11:15.185897+00
-9	Umsätze	\N	\N	\N	firing	warning	\N	\N	\N	2027-01-02 14:11:15.185897+00	\N	\N	2027-01-02 14:11:15.185897+00
-10	mart.refunds	\N	\N	\N	cleared	info	\N	\N	\N	2027-01-02 14:11:15.185897+00	\N	\N	2027-01-02 14:11:15.185897+00
-11	unsettled	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:11:15.186092+00	\N	\N	2027-01-02 14:11:15.186092+00
+1	mart.ads	etl/load_ads	\N	technical_error	cleared	info	\N	\N	\N	2020-01-01 00:00:00+00	\N	openlineage	2027-01-02 14:26:07.122403+00
+2	raw.users	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:26:07.158234+00	\N	\N	2027-01-02 14:26:07.158234+00
+3	raw.users	\N	\N	\N	cleared	warning	\N	\N	\N	2027-01-02 14:26:07.197084+00	\N	\N	2027-01-02 14:26:07.197084+00
+4	mart.revenue	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:26:07.198138+00	\N	\N	2027-01-02 14:26:07.198138+00
+5	raw.events	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:26:07.198138+00	\N	\N	2027-01-02 14:26:07.198138+00
+6	mart.refunds	\N	\N	\N	firing	critical	\N	\N	{"rows": 0}	2027-01-02 14:26:07.199465+00	\N	\N	2027-01-02 14:26:07.199465+00
+7	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:26:07.212182+00	\N	\N	2027-01-02 14:26:07.212182+00
+8	planned	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:26:07.226882+00	\N	\N	2027-01-02 14:26:07.226882+00
+9	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:26:07.232391+00	\N	\N	2027-01-02 14:26:07.232391+00
+10	Umsätze	\N	\N	\N	firing	warning	\N	\N	\N	2027-01-02 14:26:07.232391+00	\N	\N	2027-01-02 14:26:07.232391+00
+11	mart.refunds	\N	\N	\N	cleared	info	\N	\N	\N	2027-01-02 14:26:07.232391+00	\N	\N	2027-01-02 14:26:07.232391+00
+12	unsettled	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:26:07.233731+00	\N	\N	2027-01-02 14:26:07.233731+00
 \.
 
 
@@ -55,17 +70,25 @@ COPY epicenter.alerts (id, asset, monitor, column_name, kind, status, severity, 
 --
 
 COPY epicenter_internal.activity (id, incident_id, at, actor, action, detail) FROM stdin;
-1	1	2027-01-02 14:11:15.150581+00	system	opened	Opened with raw.users as its root.
-2	1	2027-01-02 14:11:15.164814+00	system	resolved	Closed by the system, since every failure has cleared. 1 alert was linked.
-3	2	2027-01-02 14:11:15.165279+00	system	opened	Opened with mart.revenue as its root.
-4	3	2027-01-02 14:11:15.165327+00	system	opened	Opened with raw.events as its root.
-5	4	2027-01-02 14:11:15.166016+00	system	opened	Opened with mart.refunds as its root.
-6	4	2027-01-02 14:11:15.174595+00	system	merged	Merged into incident 2.
-7	2	2027-01-02 14:11:15.174595+00	system	absorbed	Took in incident 4.
-8	2	2027-01-02 14:11:15.174595+00	system	promoted	The root moved from mart.revenue to raw.orders.
-9	2	2027-01-02 14:11:15.175462+00	postgres	acknowledged	\N
-10	2	2027-01-02 14:11:15.175847+00	postgres	commented	asked the vendor
-11	5	2027-01-02 14:11:15.184478+00	system	opened	Opened with planned as its root.
+1	1	2027-01-02 14:26:07.158389+00	system	opened	Opened with raw.users as its root.
+2	1	2027-01-02 14:26:07.19785+00	system	resolved	Closed by the system, since every failure has cleared. 1 alert was linked.
+3	2	2027-01-02 14:26:07.198281+00	system	opened	Opened with mart.revenue as its root.
+4	3	2027-01-02 14:26:07.198328+00	system	opened	Opened with raw.events as its root.
+5	4	2027-01-02 14:26:07.199635+00	system	opened	Opened with mart.refunds as its root.
+6	4	2027-01-02 14:26:07.212361+00	system	merged	Merged into incident 2.
+7	2	2027-01-02 14:26:07.212361+00	system	absorbed	Took in incident 4.
+8	2	2027-01-02 14:26:07.212361+00	system	promoted	The root moved from mart.revenue to raw.orders.
+9	2	2027-01-02 14:26:07.213316+00	postgres	acknowledged	\N
+10	2	2027-01-02 14:26:07.213749+00	postgres	commented	asked the vendor
+11	5	2027-01-02 14:26:07.227419+00	system	opened	Opened with planned as its root.
+\.
+
+
+--
+-- Data for Name: advisor_progress; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.advisor_progress (only_row, revision, purposes, seen_activity) FROM stdin;
 \.
 
 
@@ -74,9 +97,9 @@ COPY epicenter_internal.activity (id, incident_id, at, actor, action, detail) FR
 --
 
 COPY epicenter_internal.agenda (incident_id, due_at, row_version, rest_until, error) FROM stdin;
-3	2999-01-01 00:00:00+00	758	-infinity	\N
-2	infinity	768	-infinity	\N
-5	infinity	778	-infinity	\N
+3	2999-01-01 00:00:00+00	770	-infinity	\N
+2	infinity	782	-infinity	\N
+5	infinity	794	-infinity	\N
 \.
 
 
@@ -93,13 +116,13 @@ COPY epicenter_internal.agenda_progress (only_row, activity_id, incident_stamp, 
 --
 
 COPY epicenter_internal.alert_link (failure_id, alert_ids) FROM stdin;
-1	{1}
-1	{2}
-3	{3}
+2	{2}
+2	{3}
 4	{4}
 5	{5}
 6	{6}
 7	{7}
+8	{8}
 \.
 
 
@@ -116,7 +139,9 @@ COPY epicenter_internal.asset (id, name, asset_type, owner, criticality, source,
 1	raw.orders	table	ingest	normal	manual	f	\N	\N	\N	sredro.war
 5	raw.users	table	ingest	normal	manual	f	\N	\N	\N	sresu.war
 7	raw.events	table	ingest	normal	manual	f	\N	\N	\N	stneve.war
-9	mart.refunds	table	\N	normal	manual	f	\N	\N	\N	sdnufer.tram
+9	mart.ads	table	\N	normal	openlineage	t	\N	\N	\N	sda.tram
+10	raw.ads	table	ingest	normal	openlineage	t	\N	\N	\N	sda.war
+11	mart.refunds	table	\N	normal	manual	f	\N	\N	\N	sdnufer.tram
 \.
 
 
@@ -125,6 +150,8 @@ COPY epicenter_internal.asset (id, name, asset_type, owner, criticality, source,
 --
 
 COPY epicenter_internal.asset_claim (asset_id, origin_id, builds, asset_type, owner, criticality) FROM stdin;
+9	2	t	\N	\N	\N
+10	2	f	\N	\N	\N
 \.
 
 
@@ -133,7 +160,7 @@ COPY epicenter_internal.asset_claim (asset_id, origin_id, builds, asset_type, ow
 --
 
 COPY epicenter_internal.blackout (id, starts_at, ends_at, reason, asset, kinds, created_by, created_at) FROM stdin;
-1	2020-01-01 00:00:00+00	2020-01-02 00:00:00+00	migration	\N	\N	postgres	2027-01-02 14:11:15.148439+00
+1	2020-01-01 00:00:00+00	2020-01-02 00:00:00+00	migration	\N	\N	postgres	2027-01-02 14:26:07.116679+00
 \.
 
 
@@ -142,7 +169,24 @@ COPY epicenter_internal.blackout (id, starts_at, ends_at, reason, asset, kinds, 
 --
 
 COPY epicenter_internal.check_state (id, asset, placed, monitor, column_name, kind, passed_at, passed_alert_id, last_failure_id, resolved_at, auto_resolved, known_error_until) FROM stdin;
-2	raw.users	t	\N	\N	\N	2027-01-02 14:11:15.164371+00	2	1	2027-01-02 14:11:15.164728+00	t	\N
+1	mart.ads	t	etl/load_ads	\N	technical_error	2020-01-01 00:00:00+00	1	\N	\N	f	\N
+3	raw.users	t	\N	\N	\N	2027-01-02 14:26:07.197084+00	3	2	2027-01-02 14:26:07.197463+00	t	\N
+\.
+
+
+--
+-- Data for Name: dbt_node; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.dbt_node (project_id, node, role, direct, ignored, asset, name, column_name, kind, severity) FROM stdin;
+\.
+
+
+--
+-- Data for Name: dbt_project; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.dbt_project (id, source, project, invocation_id, generated_at) FROM stdin;
 \.
 
 
@@ -151,7 +195,7 @@ COPY epicenter_internal.check_state (id, asset, placed, monitor, column_name, ki
 --
 
 COPY epicenter_internal.destination (name, service, options, revision, revised_at) FROM stdin;
-bell	notify	{}	62804777-40d3-4a6c-9c40-bd3ec114b629	2027-01-02 14:11:15.109469+00
+bell	notify	{}	34909d38-a40f-4079-ae5d-42362df81275	2027-01-02 14:26:07.076837+00
 \.
 
 
@@ -168,8 +212,8 @@ COPY epicenter_internal.destination_state (name, revision, paused_until, gone) F
 --
 
 COPY epicenter_internal.draft (xid, id, created_at, alert_ids, decisions) FROM stdin;
-781	8	2027-01-02 14:11:15.186037+00	{8,9,10}	{3,9,0,2}
-782	9	2027-01-02 14:11:15.186145+00	{11}	{1,6,0,0,3,11,0,6,5,11,1,0,4,6,11,0}
+797	9	2027-01-02 14:26:07.232907+00	{9,10,11}	{3,10,0,2}
+798	10	2027-01-02 14:26:07.233825+00	{12}	{1,6,0,0,3,12,0,6,5,12,1,0,4,6,12,0}
 \.
 
 
@@ -184,7 +228,17 @@ COPY epicenter_internal.edge (upstream_id, downstream_id, upstream_column, downs
 5	6	\N	\N	1
 7	8	\N	\N	1
 6	3	id	user_id	1
-1	9	\N	\N	1
+10	9	\N	\N	2
+1	11	\N	\N	1
+\.
+
+
+--
+-- Data for Name: expected_report; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.expected_report (source, every, expected_from, last_alert_at, alerts_seen, silent_after, checked_at) FROM stdin;
+openlineage	1 year	2027-01-02 14:26:07.132973+00	\N	0	\N	\N
 \.
 
 
@@ -192,13 +246,13 @@ COPY epicenter_internal.edge (upstream_id, downstream_id, upstream_column, downs
 -- Data for Name: failure; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
 --
 
-COPY epicenter_internal.failure (id, incident_id, open, asset, placed, reported_as, monitor, column_name, kind, severity, firing, is_root, hops, first_seen, last_seen, last_alert_id, occurrences, cleared_at, expires_at, joined_at, flapping, pinned, inferred, inference_refused) FROM stdin;
-1	1	f	raw.users	t	raw.users	\N	\N	\N	critical	f	t	0	2027-01-02 14:11:15.150025+00	2027-01-02 14:11:15.150025+00	1	1	2027-01-02 14:11:15.164371+00	\N	2027-01-02 14:11:15.150581+00	f	f	f	f
-4	3	t	raw.events	t	raw.events	\N	\N	\N	critical	t	t	0	2027-01-02 14:11:15.165142+00	2027-01-02 14:11:15.165142+00	4	1	\N	\N	2027-01-02 14:11:15.165327+00	f	f	f	f
-3	2	t	mart.revenue	t	mart.revenue	\N	\N	\N	critical	t	f	2	2027-01-02 14:11:15.165142+00	2027-01-02 14:11:15.165142+00	3	1	\N	\N	2027-01-02 14:11:15.165279+00	f	f	f	f
-5	2	t	mart.refunds	t	mart.refunds	\N	\N	\N	critical	t	f	1	2027-01-02 14:11:15.16587+00	2027-01-02 14:11:15.16587+00	5	1	\N	\N	2027-01-02 14:11:15.166016+00	f	f	f	f
-6	2	t	raw.orders	t	raw.orders	\N	\N	\N	critical	t	t	0	2027-01-02 14:11:15.174465+00	2027-01-02 14:11:15.174465+00	6	1	\N	\N	2027-01-02 14:11:15.174595+00	f	f	f	f
-7	5	t	planned	f	planned	\N	\N	\N	critical	t	t	0	2027-01-02 14:11:15.184325+00	2027-01-02 14:11:15.184325+00	7	1	\N	\N	2027-01-02 14:11:15.184478+00	f	f	f	f
+COPY epicenter_internal.failure (id, incident_id, open, asset, placed, reported_as, monitor, column_name, kind, severity, firing, is_root, hops, first_seen, last_seen, last_alert_id, occurrences, cleared_at, expires_at, joined_at, pinned, inferred, inference_refused) FROM stdin;
+2	1	f	raw.users	t	raw.users	\N	\N	\N	critical	f	t	0	2027-01-02 14:26:07.158234+00	2027-01-02 14:26:07.158234+00	2	1	2027-01-02 14:26:07.197084+00	\N	2027-01-02 14:26:07.158389+00	f	f	f
+5	3	t	raw.events	t	raw.events	\N	\N	\N	critical	t	t	0	2027-01-02 14:26:07.198138+00	2027-01-02 14:26:07.198138+00	5	1	\N	\N	2027-01-02 14:26:07.198328+00	f	f	f
+4	2	t	mart.revenue	t	mart.revenue	\N	\N	\N	critical	t	f	2	2027-01-02 14:26:07.198138+00	2027-01-02 14:26:07.198138+00	4	1	\N	\N	2027-01-02 14:26:07.198281+00	f	f	f
+6	2	t	mart.refunds	t	mart.refunds	\N	\N	\N	critical	t	f	1	2027-01-02 14:26:07.199465+00	2027-01-02 14:26:07.199465+00	6	1	\N	\N	2027-01-02 14:26:07.199635+00	f	f	f
+7	2	t	raw.orders	t	raw.orders	\N	\N	\N	critical	t	t	0	2027-01-02 14:26:07.212182+00	2027-01-02 14:26:07.212182+00	7	1	\N	\N	2027-01-02 14:26:07.212361+00	f	f	f
+8	5	t	planned	f	planned	\N	\N	\N	critical	t	t	0	2027-01-02 14:26:07.226882+00	2027-01-02 14:26:07.226882+00	8	1	\N	\N	2027-01-02 14:26:07.227419+00	f	f	f
 \.
 
 
@@ -216,7 +270,26 @@ volume	freshness	none	f
 --
 
 COPY epicenter_internal.hold (id, incident_id, purpose, event, owner, destination, reason, source_id, detail, held_at, held_until, outcome) FROM stdin;
-3	3	page	root_cause	*	bell	mute	1	noisy	2027-01-02 14:11:15.166703+00	2999-01-01 00:00:00+00	held
+3	3	page	root_cause	*	bell	mute	1	noisy	2027-01-02 14:26:07.201858+00	2999-01-01 00:00:00+00	held
+\.
+
+
+--
+-- Data for Name: import_check; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.import_check (source, subject, project, aspect, asset, monitor, column_name, kind, severity, message, details, firing, occurred_at, began_at, received_at) FROM stdin;
+openlineage	etl/load_ads		write job:etl/load_ads	job:etl/load_ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 14:26:07.128327+00
+openlineage	etl/load_ads		write mart.ads	mart.ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 14:26:07.128327+00
+\.
+
+
+--
+-- Data for Name: import_source; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.import_source (source, format, last_report_at) FROM stdin;
+openlineage	openlineage	2027-01-02 14:26:07.12276+00
 \.
 
 
@@ -225,11 +298,11 @@ COPY epicenter_internal.hold (id, incident_id, purpose, event, owner, destinatio
 --
 
 COPY epicenter_internal.incident (id, status, root_failure_id, root_asset, root_kind, root_inferred, evidence, severity, title, description, assignee, alert_count, failing_assets, downstream_count, impact_score, opened_at, last_alert_at, acknowledged_at, snoozed_until, recovering_since, resolved_at, resolution, merged_into, split_from) FROM stdin;
-1	resolved	1	raw.users	\N	f	\N	critical	raw.users is failing	raw.users is failing, first seen at 2027-01-02 14:11 UTC. No failure upstream explains it. It feeds 3 assets, which affects finance.	\N	1	0	3	39	2027-01-02 14:11:15.150581+00	2027-01-02 14:11:15.150025+00	\N	\N	2027-01-02 14:11:15.164371+00	2027-01-02 14:11:15.164728+00	auto	\N	\N
-3	open	4	raw.events	\N	f	\N	critical	raw.events is failing	raw.events is failing, first seen at 2027-01-02 14:11 UTC. No failure upstream explains it. It feeds 1 asset.	\N	1	1	1	24	2027-01-02 14:11:15.165327+00	2027-01-02 14:11:15.165142+00	\N	\N	\N	\N	\N	\N	\N
-4	merged	5	mart.refunds	\N	f	\N	critical	mart.refunds is failing	Merged into incident 2.	\N	0	0	0	0	2027-01-02 14:11:15.166016+00	\N	\N	\N	\N	2027-01-02 14:11:15.174595+00	\N	2	\N
-2	acknowledged	6	raw.orders	\N	f	\N	critical	raw.orders is failing	raw.orders is failing, first seen at 2027-01-02 14:11 UTC. It is the likely cause of 2 other failures. It feeds 4 assets, which affects finance.	\N	3	3	4	41	2027-01-02 14:11:15.165279+00	2027-01-02 14:11:15.174465+00	2027-01-02 14:11:15.175462+00	\N	\N	\N	\N	\N	\N
-5	open	7	planned	\N	f	\N	critical	planned is failing	planned is failing, first seen at 2027-01-02 14:11 UTC. Lineage has no single asset of this name, so what it affects is not known.	\N	1	1	0	16	2027-01-02 14:11:15.184478+00	2027-01-02 14:11:15.184325+00	\N	\N	\N	\N	\N	\N	\N
+1	resolved	2	raw.users	\N	f	\N	critical	raw.users is failing	raw.users is failing, first seen at 2027-01-02 14:26 UTC. No failure upstream explains it. It feeds 3 assets, which affects finance.	\N	1	0	3	39	2027-01-02 14:26:07.158389+00	2027-01-02 14:26:07.158234+00	\N	\N	2027-01-02 14:26:07.197084+00	2027-01-02 14:26:07.197463+00	auto	\N	\N
+3	open	5	raw.events	\N	f	\N	critical	raw.events is failing	raw.events is failing, first seen at 2027-01-02 14:26 UTC. No failure upstream explains it. It feeds 1 asset.	\N	1	1	1	24	2027-01-02 14:26:07.198328+00	2027-01-02 14:26:07.198138+00	\N	\N	\N	\N	\N	\N	\N
+4	merged	6	mart.refunds	\N	f	\N	critical	mart.refunds is failing	Merged into incident 2.	\N	0	0	0	0	2027-01-02 14:26:07.199635+00	\N	\N	\N	\N	2027-01-02 14:26:07.212361+00	\N	2	\N
+2	acknowledged	7	raw.orders	\N	f	\N	critical	raw.orders is failing	raw.orders is failing, first seen at 2027-01-02 14:26 UTC. It is the likely cause of 2 other failures. It feeds 4 assets, which affects finance.	\N	3	3	4	41	2027-01-02 14:26:07.198281+00	2027-01-02 14:26:07.212182+00	2027-01-02 14:26:07.213316+00	\N	\N	\N	\N	\N	\N
+5	open	8	planned	\N	f	\N	critical	planned is failing	planned is failing, first seen at 2027-01-02 14:26 UTC. Lineage has no single asset of this name, so what it affects is not known.	\N	1	1	0	16	2027-01-02 14:26:07.227419+00	2027-01-02 14:26:07.226882+00	\N	\N	\N	\N	\N	\N	\N
 \.
 
 
@@ -238,6 +311,14 @@ COPY epicenter_internal.incident (id, status, root_failure_id, root_asset, root_
 --
 
 COPY epicenter_internal.job_error (job, failures, failed_at, message) FROM stdin;
+\.
+
+
+--
+-- Data for Name: language_model; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.language_model (only_row, url, server, model, api_key, options, revision) FROM stdin;
 \.
 
 
@@ -253,9 +334,10 @@ COPY epicenter_internal.last_run (task, at) FROM stdin;
 -- Data for Name: measurement; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
 --
 
-COPY epicenter_internal.measurement (id, measured_at, value, target_id, sample_percent, asset, metric, column_name, details, source, visible_to) FROM stdin;
-1	2020-01-01 00:00:00+00	1000	\N	\N	raw.orders	row_count		\N	\N	\N
-2	2020-01-02 00:00:00+00	1010	\N	\N	raw.orders	row_count		\N	\N	\N
+COPY epicenter_internal.measurement (id, measured_at, value, margin, target_id, sample_percent, asset, metric, column_name, details, source, visible_to) FROM stdin;
+1	2020-01-01 00:00:00+00	1000	0	\N	\N	raw.orders	row_count		\N	\N	\N
+2	2020-01-02 00:00:00+00	1010	0	\N	\N	raw.orders	row_count		\N	\N	\N
+3	2027-01-02 14:26:07.188935+00	\N	0	1	\N	db1.public.payments	schema		{"id": "integer", "amount": "numeric"}	shape	\N
 \.
 
 
@@ -264,13 +346,21 @@ COPY epicenter_internal.measurement (id, measured_at, value, target_id, sample_p
 --
 
 COPY epicenter_internal.message (id, key, incident_id, purpose, event, owner, destination, service, owners, about, lead, activity, fingerprint, severity, payload, created_at, awaited, status, reason, attempts, next_attempt_at, claimed_by, first_tried_at, finished_at, revision, opened_with, posted_channel, posted_ts, post_anew) FROM stdin;
-2	c0cde4ff-3209-450e-a6f7-b39557d6b7c0	2	page	root_cause	*	bell	notify	{*}	{}	*	3	1690316878243928605	critical	{"text": "Root cause: mart.revenue, owned by finance. Opened 2027-01-02 14:11 UTC.\\n1 asset failing, 1 asset downstream.\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "root_cause", "owner": "finance", "title": "[critical] Incident 2: mart.revenue is failing", "assets": ["mart.revenue"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.revenue", "incident_id": 2, "root_inferred": false, "failing_assets": 1, "downstream_count": 1}	2027-01-02 14:11:15.166703+00	\N	sent	\N	1	2027-01-02 14:11:45.17415+00	\N	2027-01-02 14:11:15.17415+00	2027-01-02 14:11:15.174225+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-4	a382dd0c-ac58-4d1d-8238-8405c9c301b0	4	page	root_cause	*	bell	notify	{*}	{}	*	5	-5469440286123357854	critical	{"text": "Root cause: mart.refunds. Opened 2027-01-02 14:11 UTC.\\n1 asset failing, 0 assets downstream.\\n- mart.refunds\\nMore: SELECT epicenter.summary(4);", "event": "root_cause", "owner": null, "title": "[critical] Incident 4: mart.refunds is failing", "assets": ["mart.refunds"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.refunds", "incident_id": 4, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:11:15.166703+00	\N	sent	\N	1	2027-01-02 14:11:45.174177+00	\N	2027-01-02 14:11:15.174177+00	2027-01-02 14:11:15.174251+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-1	20e3b413-cc99-496a-9c7d-35889c1da691	1	page	root_cause	*	bell	notify	{*}	{}	*	1	3228807425602100054	critical	{"text": "Root cause: raw.users, owned by ingest. Opened 2027-01-02 14:11 UTC.\\n1 asset failing, 3 assets downstream. Also affected: finance.\\n- raw.users\\nMore: SELECT epicenter.summary(1);", "event": "root_cause", "owner": "ingest", "title": "[critical] Incident 1: raw.users is failing", "assets": ["raw.users"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 1, "downstream_count": 3}	2027-01-02 14:11:15.153907+00	\N	sent	\N	1	2027-01-02 14:11:45.163978+00	\N	2027-01-02 14:11:15.163979+00	2027-01-02 14:11:15.164046+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-5	36e9fd17-12a7-4b87-9262-411189624c0a	1	resolved	resolved	*	bell	notify	{*}	{1}	*	2	659703477453536505	critical	{"text": "Every check has cleared, after 0 seconds.\\nRoot cause: raw.users, owned by ingest. Opened 2027-01-02 14:11 UTC.\\nMore: SELECT epicenter.summary(1);", "event": "resolved", "owner": "ingest", "title": "[resolved] Incident 1: raw.users is failing", "assets": [], "status": "resolved", "purpose": "resolved", "severity": "critical", "root_kind": null, "resolution": "auto", "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 0, "downstream_count": 3}	2027-01-02 14:11:15.166703+00	\N	sent	\N	1	2027-01-02 14:11:45.174195+00	\N	2027-01-02 14:11:15.174195+00	2027-01-02 14:11:15.174272+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-6	ef74fbf4-12c5-44ce-8e7f-2db4d4377527	2	update	acknowledged	*	bell	notify	{*}	{2,4}	*	10	-4857840339518484453	critical	{"text": "Acknowledged by postgres.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:11 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "acknowledged", "owner": "ingest", "title": "[acknowledged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "acknowledged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:11:15.177194+00	\N	sent	\N	1	2027-01-02 14:11:45.17921+00	\N	2027-01-02 14:11:15.179211+00	2027-01-02 14:11:15.179266+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-7	44197de7-c977-44cb-ac0f-f1c923fc7c5e	4	update	merged	*	bell	notify	{*}	{4}	*	10	-4857840339518484453	critical	{"text": "Incident 4 is now part of incident 2, which belongs to ingest.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:11 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "merged", "owner": "ingest", "title": "[merged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "merged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 4, "merged_into": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:11:15.177194+00	\N	sent	\N	1	2027-01-02 14:11:45.179238+00	\N	2027-01-02 14:11:15.179238+00	2027-01-02 14:11:15.179294+00	62804777-40d3-4a6c-9c40-bd3ec114b629	\N	\N	\N	f
-8	698ffce5-3249-450e-8c8f-dc693dc35353	5	page	root_cause	*	bell	notify	{*}	{}	*	11	-1274905448632593277	critical	{"text": "Root cause: planned. Opened 2027-01-02 14:11 UTC.\\n1 asset failing, 0 assets downstream.\\n- planned\\nMore: SELECT epicenter.summary(5);", "event": "root_cause", "owner": null, "title": "[critical] Incident 5: planned is failing", "assets": ["planned"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "planned", "incident_id": 5, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:11:15.18486+00	\N	pending	\N	0	-infinity	\N	\N	\N	\N	\N	\N	\N	f
+2	045986d3-13e3-45c3-8afa-1fb66e9b5823	2	page	root_cause	*	bell	notify	{*}	{}	*	3	1690316878243928605	critical	{"text": "Root cause: mart.revenue, owned by finance. Opened 2027-01-02 14:26 UTC.\\n1 asset failing, 1 asset downstream.\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "root_cause", "owner": "finance", "title": "[critical] Incident 2: mart.revenue is failing", "assets": ["mart.revenue"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.revenue", "incident_id": 2, "root_inferred": false, "failing_assets": 1, "downstream_count": 1}	2027-01-02 14:26:07.201858+00	\N	sent	\N	1	2027-01-02 14:26:37.209494+00	\N	2027-01-02 14:26:07.209494+00	2027-01-02 14:26:07.209577+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+4	ca76eb7b-051f-4b5f-b6f9-b56186700b85	4	page	root_cause	*	bell	notify	{*}	{}	*	5	-5469440286123357854	critical	{"text": "Root cause: mart.refunds. Opened 2027-01-02 14:26 UTC.\\n1 asset failing, 0 assets downstream.\\n- mart.refunds\\nMore: SELECT epicenter.summary(4);", "event": "root_cause", "owner": null, "title": "[critical] Incident 4: mart.refunds is failing", "assets": ["mart.refunds"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.refunds", "incident_id": 4, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:26:07.201858+00	\N	sent	\N	1	2027-01-02 14:26:37.209523+00	\N	2027-01-02 14:26:07.209523+00	2027-01-02 14:26:07.209605+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+1	1cb10162-24cb-461f-91b1-b9d2c8c1e9d0	1	page	root_cause	*	bell	notify	{*}	{}	*	1	3228807425602100054	critical	{"text": "Root cause: raw.users, owned by ingest. Opened 2027-01-02 14:26 UTC.\\n1 asset failing, 3 assets downstream. Also affected: finance.\\n- raw.users\\nMore: SELECT epicenter.summary(1);", "event": "root_cause", "owner": "ingest", "title": "[critical] Incident 1: raw.users is failing", "assets": ["raw.users"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 1, "downstream_count": 3}	2027-01-02 14:26:07.170381+00	\N	sent	\N	1	2027-01-02 14:26:37.183036+00	\N	2027-01-02 14:26:07.183037+00	2027-01-02 14:26:07.183105+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+5	435c400b-a58c-41c8-8745-9b4e0d5ffb78	1	resolved	resolved	*	bell	notify	{*}	{1}	*	2	659703477453536505	critical	{"text": "Every check has cleared, after 0 seconds.\\nRoot cause: raw.users, owned by ingest. Opened 2027-01-02 14:26 UTC.\\nMore: SELECT epicenter.summary(1);", "event": "resolved", "owner": "ingest", "title": "[resolved] Incident 1: raw.users is failing", "assets": [], "status": "resolved", "purpose": "resolved", "severity": "critical", "root_kind": null, "resolution": "auto", "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 0, "downstream_count": 3}	2027-01-02 14:26:07.201858+00	\N	sent	\N	1	2027-01-02 14:26:37.209547+00	\N	2027-01-02 14:26:07.209548+00	2027-01-02 14:26:07.209625+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+6	b62eab63-fe12-424f-9c88-6748a60293cd	2	update	acknowledged	*	bell	notify	{*}	{2,4}	*	10	-4857840339518484453	critical	{"text": "Acknowledged by postgres.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:26 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "acknowledged", "owner": "ingest", "title": "[acknowledged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "acknowledged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:26:07.218132+00	\N	sent	\N	1	2027-01-02 14:26:37.221461+00	\N	2027-01-02 14:26:07.221461+00	2027-01-02 14:26:07.221633+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+7	c1c933c0-bacf-4831-95b4-0b950b8a2602	4	update	merged	*	bell	notify	{*}	{4}	*	10	-4857840339518484453	critical	{"text": "Incident 4 is now part of incident 2, which belongs to ingest.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:26 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "merged", "owner": "ingest", "title": "[merged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "merged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 4, "merged_into": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:26:07.218132+00	\N	sent	\N	1	2027-01-02 14:26:37.22159+00	\N	2027-01-02 14:26:07.22159+00	2027-01-02 14:26:07.221664+00	34909d38-a40f-4079-ae5d-42362df81275	\N	\N	\N	f
+8	9efadd93-08f3-4bbd-af95-c06e99ee9077	5	page	root_cause	*	bell	notify	{*}	{}	*	11	-1274905448632593277	critical	{"text": "Root cause: planned. Opened 2027-01-02 14:26 UTC.\\n1 asset failing, 0 assets downstream.\\n- planned\\nMore: SELECT epicenter.summary(5);", "event": "root_cause", "owner": null, "title": "[critical] Incident 5: planned is failing", "assets": ["planned"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "planned", "incident_id": 5, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:26:07.228977+00	\N	pending	\N	0	-infinity	\N	\N	\N	\N	\N	\N	\N	f
+\.
+
+
+--
+-- Data for Name: model_call; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.model_call (id, incident_id, purpose, revision, model, started_at, finished_at, pause_until, problem, reply) FROM stdin;
 \.
 
 
@@ -283,11 +373,111 @@ COPY epicenter_internal.model_description (incident_id, root_asset, body, writte
 
 
 --
+-- Data for Name: model_verdict; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.model_verdict (failure_id, root_asset, verdict, confidence, reason, split, model, judged_at) FROM stdin;
+\.
+
+
+--
+-- Data for Name: model_work; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.model_work (incident_id, purpose, noticed_at) FROM stdin;
+\.
+
+
+--
 -- Data for Name: mute; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
 --
 
 COPY epicenter_internal.mute (id, asset, monitor, until, reason, created_by, created_at, lifted_by) FROM stdin;
-1	raw.events	\N	2999-01-01 00:00:00+00	noisy	postgres	2027-01-02 14:11:15.149038+00	\N
+1	raw.events	\N	2999-01-01 00:00:00+00	noisy	postgres	2027-01-02 14:26:07.120319+00	\N
+\.
+
+
+--
+-- Data for Name: observer; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer (id, name, owner, every, enabled, row_budget, timeout, time_zone) FROM stdin;
+1	shape	postgres	01:00:00	t	1000000	00:02:00	UTC
+\.
+
+
+--
+-- Data for Name: observer_alert; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_alert (alert_id, measured_at) FROM stdin;
+\.
+
+
+--
+-- Data for Name: observer_check; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_check (target_id, rule_id, column_name, asset, monitor, kind, severity, message, former_type, reported_at) FROM stdin;
+\.
+
+
+--
+-- Data for Name: observer_distribution; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_distribution (target_id, column_name, taken_at, hashes, shares, complete, quantiles) FROM stdin;
+\.
+
+
+--
+-- Data for Name: observer_rule; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_rule (id, observer_id, name, kind, options) FROM stdin;
+1	1	schema_drift	schema_drift	{}
+\.
+
+
+--
+-- Data for Name: observer_series; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_series (target_id, rule_id, metric, column_name, asset_keys, seen_id, measured_at, measurement_id, learning, severity, confidence, value, expected, low, high, message, state, state_at, state_id, state_lessons) FROM stdin;
+\.
+
+
+--
+-- Data for Name: observer_target; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_target (id, observer_id, asset, schema_name, table_name, added_at, ran_at, failures, error, sample_percent, fingerprint, changed_at) FROM stdin;
+1	1	db1.public.payments	public	payments	2027-01-02 14:26:07.140394+00	2027-01-02 14:26:07.191473+00	0	\N	\N	\N	\N
+\.
+
+
+--
+-- Data for Name: observer_turn; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.observer_turn (target_id, began_at) FROM stdin;
+\.
+
+
+--
+-- Data for Name: openlineage_location; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.openlineage_location (source, path, dataset) FROM stdin;
+\.
+
+
+--
+-- Data for Name: openlineage_run; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
+--
+
+COPY epicenter_internal.openlineage_run (source, job, run, arrival, parent, began_at, completed_at, failed_at, declaration, error, facts) FROM stdin;
+openlineage	etl/load_ads	3f1d2c4e-0000-4000-8000-000000000001	1		2020-01-01 00:00:00+00	2020-01-01 00:00:00+00	\N	f		{i,raw.ads,"","","",o,mart.ads,"","",""}
 \.
 
 
@@ -305,7 +495,8 @@ night shift	{1,2,3}	22:00:00	23:00:00	Europe/Berlin
 --
 
 COPY epicenter_internal.origin (id, source, scope, imported, refreshed_at) FROM stdin;
-1	manual		f	2027-01-02 14:11:15.104042+00
+1	manual		f	2027-01-02 14:26:07.063857+00
+2	openlineage	etl/load_ads	t	2027-01-02 14:26:07.122403+00
 \.
 
 
@@ -365,7 +556,7 @@ max_depth	20
 -- Data for Name: settler; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
 --
 
-COPY epicenter_internal.settler (lineage_stamp, settings_stamp, drafts_from, swept_at) FROM stdin;
+COPY epicenter_internal.settler (lineage_stamp, settings_stamp, drafts_from, swept_at, passes_until) FROM stdin;
 \.
 
 
@@ -378,10 +569,18 @@ COPY epicenter_internal.stamp (topic, value) FROM stdin;
 
 
 --
+-- Data for Name: payments; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.payments (id, amount) FROM stdin;
+\.
+
+
+--
 -- Name: alerts_id_seq; Type: SEQUENCE SET; Schema: epicenter; Owner: -
 --
 
-SELECT pg_catalog.setval('epicenter.alerts_id_seq', 11, true);
+SELECT pg_catalog.setval('epicenter.alerts_id_seq', 12, true);
 
 
 --
@@ -395,7 +594,7 @@ SELECT pg_catalog.setval('epicenter_internal.activity_id', 11, true);
 -- Name: asset_id; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
 --
 
-SELECT pg_catalog.setval('epicenter_internal.asset_id', 9, true);
+SELECT pg_catalog.setval('epicenter_internal.asset_id', 11, true);
 
 
 --
@@ -406,10 +605,24 @@ SELECT pg_catalog.setval('epicenter_internal.blackout_id_seq', 1, true);
 
 
 --
+-- Name: cause_id; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.cause_id', 1, false);
+
+
+--
+-- Name: dbt_project_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.dbt_project_id_seq', 1, false);
+
+
+--
 -- Name: draft_id; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
 --
 
-SELECT pg_catalog.setval('epicenter_internal.draft_id', 9, true);
+SELECT pg_catalog.setval('epicenter_internal.draft_id', 10, true);
 
 
 --
@@ -423,7 +636,14 @@ SELECT pg_catalog.setval('epicenter_internal.incident_id', 6, true);
 -- Name: measurement_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
 --
 
-SELECT pg_catalog.setval('epicenter_internal.measurement_id_seq', 2, true);
+SELECT pg_catalog.setval('epicenter_internal.measurement_id_seq', 3, true);
+
+
+--
+-- Name: model_call_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.model_call_id_seq', 1, false);
 
 
 --
@@ -441,10 +661,31 @@ SELECT pg_catalog.setval('epicenter_internal.notification_id', 8, true);
 
 
 --
+-- Name: observer_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.observer_id_seq', 1, true);
+
+
+--
+-- Name: observer_rule_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.observer_rule_id_seq', 1, true);
+
+
+--
+-- Name: observer_target_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
+--
+
+SELECT pg_catalog.setval('epicenter_internal.observer_target_id_seq', 1, true);
+
+
+--
 -- Name: origin_id_seq; Type: SEQUENCE SET; Schema: epicenter_internal; Owner: -
 --
 
-SELECT pg_catalog.setval('epicenter_internal.origin_id_seq', 1, true);
+SELECT pg_catalog.setval('epicenter_internal.origin_id_seq', 2, true);
 
 
 --
