@@ -282,3 +282,11 @@ def test_meta_overrides_a_severity_or_ignores_a_test(conn, shop):
     latest = conn.execute("""SELECT DISTINCT ON (kind) kind, status, severity FROM epicenter.alerts
                              WHERE kind IN ('nulls', 'uniqueness') ORDER BY kind, id DESC""").fetchall()
     assert latest == [("nulls", "firing", "info"), ("uniqueness", "cleared", "info")]
+
+
+def test_projects_that_share_a_package_keep_their_own_source_tables(conn, shop):
+    send(conn, shop["manifest"])
+    send(conn, json.dumps(shop["dev_manifest"]).replace('"project_name": "shop"', '"project_name": "twin"')
+         .replace(r'\"raw\"', r'\"raw_eu\"'))
+    assert ("shop.raw_eu.payments", "shop.dbt_dev.stg_payments") in edges(conn)
+    assert ("shop.raw.payments", "shop.dbt_dev.stg_payments") not in edges(conn)

@@ -43,6 +43,7 @@ def test_a_bad_document_changes_nothing(conn):
         (NIGHT.replace("2026", "2027")[:-9], "openlineage", "truncated"),
         (NIGHT.replace("2026", "2027") + '{"job": {"name": "x"}}', "openlineage", "event 8 has no eventTime"),
         (newer, "dbt_manifest", "holds dbt results"),
+        ("[]", "dbt_manifest", "is an empty list"),
         (SHOP["manifest"], "dbt_results", "holds a dbt manifest"),
         (SHOP["manifest"].replace("manifest/v12", "manifest/v13"), "dbt_manifest", '"v13" is not supported'),
         (newer.replace('"pass"', '"fine"'), "dbt_results", 'unknown status "fine"'),

@@ -68,8 +68,12 @@ class DocumentReader {
     if (std::ranges::any_of(rest,
                             [](const Json& value) { return !value.is_array() || !value.items.empty(); }))
       throw unrecognised();
-    // An empty array is a batch of no events.
-    return document_ ? std::move(*document_) : std::move(begin<std::vector<LineageEvent>>());
+    if (document_) return std::move(*document_);
+    // An empty list can only be a batch of no events.
+    if (wanted_ != nullptr && wanted_->name != "openlineage") {
+      throw malformed("expected " + std::string{wanted_->described} + ", but the document is an empty list");
+    }
+    return std::vector<LineageEvent>{};
   }
 
  private:
