@@ -7,12 +7,9 @@
 
 #include "core/base/cancel.hpp"
 #include "core/base/error.hpp"
+#include "core/base/rapidjson_checks.hpp"
 #include "core/base/text.hpp"
-
-// By default a failed assertion aborts, which would restart the whole server.
-#define RAPIDJSON_ASSERT(condition) \
-  ((condition) ? void() : throw ::epicenter::Error(::epicenter::sqlstate::internal, "JSON: " #condition))
-#define RAPIDJSON_NOEXCEPT_ASSERT(condition) void()
+// The checks come first.
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
