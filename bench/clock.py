@@ -22,7 +22,7 @@ def delays(database: Database, hook: Webhook, asset: str) -> tuple[float, float]
         conn.execute(ALERT, [asset])
         start = time.monotonic()
         settled = "SELECT FROM epicenter_internal.incident WHERE root_asset = %s"
-        wait_until(lambda: conn.execute(settled, [asset]).rowcount, interval=0.005)
+        wait_until(lambda: conn.execute(settled, [asset]).rowcount > 0, interval=0.005)
         settling = time.monotonic() - start
     return settling, wait_until(lambda: hook.requests[pages:])[0].at - start
 
@@ -54,7 +54,8 @@ def main() -> None:
         bench.print_table(
             "From commit, median ms",
             ["When", "to settled", "to the page"],
-            [[name, *(f"{1000 * statistics.median(column):.0f}" for column in zip(*runs))] for name, runs in cases.items()],
+            [[name, *(f"{1000 * statistics.median(column):.0f}" for column in zip(*runs))]
+             for name, runs in cases.items()],
         )
 
         wait_until(lambda: database.value(WORKERS) == 0, interval=1)

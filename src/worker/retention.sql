@@ -17,7 +17,8 @@ BEGIN ATOMIC
                        SELECT incident_id FROM epicenter_internal.message WHERE status = 'pending')),
     expired AS (
         SELECT i.id FROM epicenter_internal.incident i
-        WHERE i.resolved_at < cutoff AND i.merged_into IS NULL AND NOT EXISTS (SELECT FROM needed WHERE needed.id = i.id)
+        WHERE i.resolved_at < cutoff AND i.merged_into IS NULL
+          AND NOT EXISTS (SELECT FROM needed WHERE needed.id = i.id)
         ORDER BY i.id LIMIT batch)
     SELECT ARRAY(TABLE expired
                  UNION ALL
@@ -53,7 +54,8 @@ BEGIN
 
     IF removed = 0 THEN
         DELETE FROM epicenter_internal.incident WHERE id = ANY (ARRAY(
-            SELECT id FROM epicenter_internal.incident WHERE id = ANY (ids) ORDER BY merged_into NULLS LAST LIMIT batch));
+            SELECT id FROM epicenter_internal.incident WHERE id = ANY (ids)
+            ORDER BY merged_into NULLS LAST LIMIT batch));
         GET DIAGNOSTICS removed = ROW_COUNT;
     END IF;
     UPDATE epicenter_internal.stamp SET value = DEFAULT WHERE topic = 'incidents' AND removed > 0;

@@ -47,7 +47,8 @@ FROM epicenter_internal.settler, CAST(epicenter_internal.setting('sweep_interval
 UNION ALL
 SELECT 'alerts waiting',
        coalesce(min(created_at) > now() - interval '10 minutes', true),
-       coalesce(sum(cardinality(alert_ids)) || ' to settle, the oldest for ' || epicenter_internal.time_since(min(created_at)),
+       coalesce(sum(cardinality(alert_ids)) || ' to settle, the oldest for '
+                || epicenter_internal.time_since(min(created_at)),
                 'none')
 FROM epicenter_internal.draft
 WHERE xid >= (SELECT drafts_from FROM epicenter_internal.settler)
@@ -62,8 +63,10 @@ WHERE pid IS NOT NULL;
 -- For information: expect_report() is how to hear that lineage has stopped coming.
 CREATE VIEW epicenter_internal.health_lineage (item, ok, detail) AS
 SELECT 'lineage', true,
-       CASE WHEN NOT EXISTS (SELECT FROM epicenter_internal.edge) THEN 'none, so alerts on different assets are not grouped'
-            ELSE coalesce('last imported ' || epicenter_internal.time_since(max(refreshed_at)) || ' ago', 'entered by hand')
+       CASE WHEN NOT EXISTS (SELECT FROM epicenter_internal.edge)
+            THEN 'none, so alerts on different assets are not grouped'
+            ELSE coalesce('last imported ' || epicenter_internal.time_since(max(refreshed_at)) || ' ago',
+                          'entered by hand')
        END
 FROM epicenter_internal.origin
 WHERE imported;

@@ -26,7 +26,8 @@ READINGS = [
     "SELECT asset, metric, value, measured_at FROM epicenter.measurements",
 ]
 
-DUMPED = """SELECT relation::regclass::text, relkind = 'S'
+DUMPED = """SELECT format('SELECT %s FROM %s', CASE relkind WHEN 'S' THEN 'last_value, is_called' ELSE '*' END,
+                          relation::regclass)
             FROM pg_extension, unnest(extconfig, extcondition) dumped (relation, filter), pg_class
             WHERE extname = 'pg_epicenter' AND filter = '' AND pg_class.oid = relation"""
 
@@ -49,7 +50,7 @@ def read(db, queries=READINGS):
 
 def everything(db):
     """The readings, and every row and counter that a dump should carry."""
-    stored = [f"SELECT {'last_value, is_called' if is_sequence else '*'} FROM {name}" for name, is_sequence in db.rows(DUMPED)]
+    stored = [query for (query,) in db.rows(DUMPED)]
     return read(db, READINGS + stored)
 
 

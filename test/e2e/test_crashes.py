@@ -14,6 +14,7 @@ import psycopg
 import pytest
 
 from clockwork import WAITING, launcher, workers
+from grouping_oracle import Oracle, check_latest_event_decides, check_nothing_lost
 from harness import wait_until
 from receivers import Webhook
 
@@ -72,7 +73,8 @@ class Writers:
 
 
 def assert_invariants(db, parents):
-    """I1 to I4, on the settled tables. These alerts have no kind, so a failure explains all that lie below it."""
+    """I1 to I4 on the settled tables, since the views promise them only once writers have stopped.
+    These alerts have no kind, so a failure explains all that lie below it."""
     with db.connect() as conn:
         conn.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
 
@@ -95,7 +97,7 @@ def assert_invariants(db, parents):
         assert rows(linked) == firing, "I4"
         counted = "SELECT coalesce(sum(alert_count), 0) FROM epicenter_internal.incident WHERE merged_into IS NULL"
         assert rows(counted) == [(len(firing),)], "I4"
-        latest = dict(rows("SELECT DISTINCT ON (asset) asset, status FROM settled ORDER BY 1, occurred_at DESC, id DESC"))
+        latest = dict(rows("SELECT asset, status FROM settled ORDER BY occurred_at, id"))
         shown = {asset for (asset,) in rows("SELECT asset FROM epicenter_internal.failure WHERE open AND firing")}
         assert shown == {asset for asset in latest if latest[asset] == "firing"}, "what fires is in an open incident"
         conn.execute("ROLLBACK")
@@ -150,7 +152,8 @@ def test_nothing_is_lost(new_cluster, kills):
                                       [(parent, child) for child in parents for parent in parents[child]])
             hook.add_to(conn, "hook")
             conn.execute("""SELECT epicenter.set_route('*', 'hook'), epicenter.configure('group_wait', '0'),
-                                   epicenter.configure('sweep_interval', '1'), epicenter.configure('flap_window', '0')""")
+                                   epicenter.configure('sweep_interval', '1'),
+                                   epicenter.configure('flap_window', '0')""")
         with ThreadPoolExecutor(WRITERS) as pool:
             running = [pool.submit(writers.write, seed) for seed in range(WRITERS)]
             try:
@@ -177,7 +180,11 @@ def test_nothing_is_lost(new_cluster, kills):
         arrived = [(message["incident_id"],) for message in hook.messages if message["purpose"] == "page"]
         assert pages and not collections.Counter(pages) - collections.Counter(arrived)
 
-    assert_invariants(db, parents)
+    with db.connect() as conn:
+        conn.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        Oracle(conn).check()
+        check_nothing_lost(conn)
+        check_latest_event_decides(conn)
     stored = [message for (message,) in db.rows("SELECT message FROM epicenter.alerts")]
     assert len(stored) == len(set(stored))
     assert writers.committed and writers.committed <= set(stored) <= writers.in_doubt

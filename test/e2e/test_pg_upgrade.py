@@ -17,6 +17,8 @@ def test_pg_upgrade_keeps_everything_and_pages_go_on(new_cluster):
     old = new_cluster()
     db = story.tell(old.create_database())
     before = story.read(db)
+    # 15.20 gives every column of every table this option, and 18.6, which came out earlier, refuses it.
+    db.rows("UPDATE pg_attribute SET attoptions = NULL WHERE attoptions[1] LIKE 'pg_attver=%'")
     # With workers off the drafts stay, and pg_upgrade meets the library as it does in real life.
     old.restart({"shared_preload_libraries": "pg_epicenter", "epicenter.workers": "off"})
     old.stop()
@@ -25,10 +27,15 @@ def test_pg_upgrade_keeps_everything_and_pages_go_on(new_cluster):
     if new.installation.major >= 18 > old.installation.major:
         new.run_as_server("pg_checksums", "--disable", "--no-sync", "-D", new.data)
 
-    new.run_as_server(
-        "pg_upgrade", "--no-sync", "-U", "postgres", "-s", new.folder, "-o", "-c epicenter.workers=on",
-        "-b", old.installation.bindir, "-B", new.installation.bindir, "-d", old.data, "-D", new.data,
-    )
+    try:
+        new.run_as_server(
+            "pg_upgrade", "--no-sync", "-U", "postgres", "-s", new.folder, "-o", "-c epicenter.workers=on",
+            "-b", old.installation.bindir, "-B", new.installation.bindir, "-d", old.data, "-D", new.data,
+        )
+    finally:
+        # It keeps its logs only if it fails.
+        for log in new.data.glob("pg_upgrade_output.d/*/log/pg_upgrade_dump_*.log"):
+            print(log.read_text()[-3000:])
 
     upgraded = Database(new.start({"epicenter.workers": "off"}), db.name)
     assert story.read(upgraded) == before

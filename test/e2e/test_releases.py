@@ -38,10 +38,14 @@ def differences(upgraded, fresh):
     return "\n".join(lines)
 
 
+def script_path(versions):
+    return installation().sharedir / "extension" / f"pg_epicenter--{versions}.sql"
+
+
 @contextlib.contextmanager
 def installed(scripts):
     """Adds scripts, named by their versions, to the scratch server's extension folder."""
-    files = {installation().sharedir / "extension" / f"pg_epicenter--{name}.sql": text for name, text in scripts.items()}
+    files = {script_path(name): text for name, text in scripts.items()}
     for file, text in files.items():
         file.write_text(text)
         file.chmod(0o644)
@@ -124,7 +128,7 @@ def test_the_comparison_passes_a_whole_upgrade_and_names_each_omission(db, clust
     }
     # The build appends this to every upgrade script. Here it brings back the grants, the trigger and the dumping.
     ending = (ROOT / "src" / "install" / "end.sql").read_text()
-    older = (installation().sharedir / "extension" / f"pg_epicenter--{version}.sql").read_text() + LACKS
+    older = script_path(version).read_text() + LACKS
     fresh = describe_and_spoil(db)
 
     def differences_after(upgrade):

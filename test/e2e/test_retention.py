@@ -27,7 +27,8 @@ def history(site):
     """The roots of all incidents, and the assets of all alerts."""
     return [
         [name for (name,) in site.rows(query)]
-        for query in ("SELECT root_asset FROM epicenter.incidents ORDER BY id", "SELECT asset FROM epicenter.alerts ORDER BY id")
+        for query in ("SELECT root_asset FROM epicenter.incidents ORDER BY id",
+                      "SELECT asset FROM epicenter.alerts ORDER BY id")
     ]
 
 
@@ -110,9 +111,13 @@ def test_a_large_incident_goes_in_small_batches(site):
         SELECT epicenter.resolve(1);
         CREATE TABLE deleted (xid xid8, relation text, rows bigint);
         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
-        BEGIN INSERT INTO public.deleted SELECT pg_current_xact_id(), TG_TABLE_NAME, count(*) FROM gone; RETURN NULL; END $$""")
+        BEGIN
+            INSERT INTO public.deleted SELECT pg_current_xact_id(), TG_TABLE_NAME, count(*) FROM gone;
+            RETURN NULL;
+        END $$""")
     for table in "epicenter.alerts", "epicenter_internal.failure", "epicenter_internal.alert_link":
-        site.conn.execute(f"CREATE TRIGGER note AFTER DELETE ON {table} REFERENCING OLD TABLE gone EXECUTE FUNCTION note()")
+        site.conn.execute(f"""CREATE TRIGGER note AFTER DELETE ON {table}
+                              REFERENCING OLD TABLE gone EXECUTE FUNCTION note()""")
     age(site)
     prune(site)
     assert (history(site), rows_left(site)) == ([[], []], 0)
