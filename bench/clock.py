@@ -10,7 +10,7 @@ from harness import Cluster, Database, bench, wait_until
 from receivers import Webhook
 
 ALERT = "INSERT INTO epicenter.alerts (asset, severity) VALUES (%s, 'critical')"
-WORKERS = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'pg_epicenter worker'"
+WORKERS = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'pg_epicenter worker'"
 # Two of the workers' unprompted looks.
 IDLE_SECONDS = 120
 
@@ -43,7 +43,7 @@ def main() -> None:
             conn.execute("SELECT epicenter.set_route('*', 'hook'), epicenter.configure('group_wait', '0')")
 
         def after_idle(asset: str) -> tuple[float, float]:
-            wait_until(lambda: database.value(WORKERS) == 0, interval=1)
+            wait_until(lambda: not database.rows(WORKERS), interval=1)
             return delays(database, hook, asset)
 
         cases = {
@@ -58,7 +58,7 @@ def main() -> None:
              for name, runs in cases.items()],
         )
 
-        wait_until(lambda: database.value(WORKERS) == 0, interval=1)
+        wait_until(lambda: not database.rows(WORKERS), interval=1)
         before = server_cpu_seconds(cluster)
         time.sleep(IDLE_SECONDS)
         used = server_cpu_seconds(cluster) - before

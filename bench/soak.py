@@ -36,7 +36,8 @@ def prepare(conn: Any, hook: Webhook) -> None:
 
 def worker_pid(database: Database, name: str) -> int:
     query = "SELECT pid FROM pg_stat_activity WHERE application_name = %s"
-    return int(wait_until(lambda: database.value(query, [f"pg_epicenter {name}"])))
+    rows = wait_until(lambda: database.rows(query, [f"pg_epicenter {name}"]))
+    return int(rows[0][0])
 
 
 def soak(database: Database, alerts: int, rate: int) -> dict[str, list[float]]:
