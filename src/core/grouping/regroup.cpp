@@ -15,9 +15,8 @@ namespace {
 
 using Failures = std::vector<FailureRef>;
 
-// Moves out of `pool` all that a chain of `leads` reaches from `start`, and returns them after it.
-Failures flood(FailureRef start, Failures& pool, FunctionRef<bool(FailureRef, FailureRef)> leads) {
-  Failures reached{start};
+// Moves out of `pool` all that a chain of `leads` reaches from those `reached`, and returns them after those.
+Failures flood(Failures reached, Failures& pool, FunctionRef<bool(FailureRef, FailureRef)> leads) {
   for (std::size_t next = 0; next < reached.size() && !pool.empty(); ++next) {
     std::erase_if(pool, [&](FailureRef other) {
       const bool joins = leads(reached[next], other);
@@ -46,9 +45,12 @@ class Regrouping {
     enqueue_shaken();
     while (!queue_.empty()) {
       poll();
-      component_ = queue_.top();
-      while (!queue_.empty() && queue_.top() == component_) queue_.pop();
-      decide_component();
+      component_ = queue_.top().first;
+      Failures doubted;
+      for (; !queue_.empty() && queue_.top().first == component_; queue_.pop()) {
+        if (doubted.empty() || doubted.back() != queue_.top().second) doubted.push_back(queue_.top().second);
+      }
+      decide_all(with_relatives(std::move(doubted)));
       enqueue_shaken();
     }
   }
@@ -61,7 +63,8 @@ class Regrouping {
 
   void enqueue(FailureRef failure) {
     const std::uint32_t component = state_.component(at(failure).site);
-    if (component_ == none || component > component_) queue_.push(component);
+    if (at(failure).open && (component_ == none || component > component_))
+      queue_.emplace(component, failure);
   }
 
   void enqueue_shaken() {
@@ -72,13 +75,21 @@ class Regrouping {
     }
   }
 
-  void decide_component() {
-    waiting_ = search_.failures_in(component_);
+  // The component's other failures, such as those on a wide table's other columns, cannot be affected.
+  Failures with_relatives(Failures doubted) {
+    Failures others = search_.failures_in(component_);
+    std::erase_if(others, [&](FailureRef other) { return std::ranges::binary_search(doubted, other); });
+    return flood(std::move(doubted), others,
+                 [&](FailureRef a, FailureRef b) { return search_.related(a, b); });
+  }
+
+  void decide_all(const Failures& failures) {
+    waiting_ = failures;
     std::erase_if(waiting_, [&](FailureRef failure) { return at(failure).pinned; });
     std::ranges::sort(waiting_, [&](FailureRef a, FailureRef b) { return earlier(at(a), at(b)); });
     for (const FailureRef failure : waiting_) state_.failures[failure].undecided = true;
 
-    for (const Failures& group : root_groups(unexplained())) give_incident(group);
+    for (const Failures& group : root_groups(unexplained(failures))) give_incident(group);
     while (!waiting_.empty()) {
       // Members stay if they can. Former roots go first, since their members follow them.
       if (decide([&](FailureRef failure) { return keep(failure); })) continue;
@@ -104,18 +115,17 @@ class Regrouping {
   }
 
   // The waiting failures that no chain reaches from outside them.
-  Failures unexplained() {
+  Failures unexplained(const Failures& entries) {
     Failures pool = waiting_;
-    Failures entries = search_.failures_in(component_);
     const auto leads = [&](FailureRef cause, FailureRef effect) { return search_.explains(cause, effect); };
     for (const FailureRef failure : entries) {
       if (pool.empty()) break;
       if (at(failure).pinned) {
-        flood(failure, pool, leads);
+        flood({failure}, pool, leads);
       } else if (search_.may_be_explained_from_above(at(failure)) && std::ranges::count(pool, failure) > 0 &&
                  search_.nearest_explainer(failure, is_decided) != none) {
         std::erase(pool, failure);
-        flood(failure, pool, leads);
+        flood({failure}, pool, leads);
       }
     }
     return pool;
@@ -131,15 +141,15 @@ class Regrouping {
     Failures starts;
     for (Failures unvisited{pool.rbegin(), pool.rend()}; !unvisited.empty();) {
       starts.push_back(take_last(unvisited));
-      flood(starts.back(), unvisited, causes);
+      flood({starts.back()}, unvisited, causes);
     }
     std::vector<Failures> groups;
     while (!starts.empty()) {
       const FailureRef start = take_last(starts);
       if (std::erase(pool, start) == 0) continue;
-      Failures reached = flood(start, pool, causes);
+      Failures reached = flood({start}, pool, causes);
       reached.erase(reached.begin());
-      groups.push_back(flood(start, reached, is_caused_by));
+      groups.push_back(flood({start}, reached, is_caused_by));
     }
     return groups;
   }
@@ -221,7 +231,8 @@ class Regrouping {
 
   State& state_;
   Search& search_;
-  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> queue_;
+  using Queued = std::pair<std::uint32_t, FailureRef>;  // with its component first
+  std::priority_queue<Queued, std::vector<Queued>, std::greater<>> queue_;
   std::unordered_set<IncidentRef> enqueued_;
   std::uint32_t component_ = none;
   Failures waiting_;  // the component's undecided failures, earliest first

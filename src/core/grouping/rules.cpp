@@ -63,13 +63,14 @@ Rules::Rules(std::string_view preset, std::vector<Rule> user_rules) : in_force_(
     if (rule.reach != Reach::none) in_force_.push_back(std::move(rule));
   }
 
-  causes_.assign(kind_count_, 0);
-  effects_.assign(kind_count_, 0);
+  causes_ = outright_causes_ = effects_ = std::vector<KindMask>(kind_count_);
   for (KindId cause = 0; cause < kind_count_; ++cause) {
     for (KindId effect = 0; effect < kind_count_; ++effect) {
-      if (link(cause, effect, true) == Link::none && link(cause, effect, false) == Link::none) continue;
+      const Link loosest = std::max(link(cause, effect, true), link(cause, effect, false));
+      if (loosest == Link::none) continue;
       causes_[effect] |= mask_of(cause);
       effects_[cause] |= mask_of(effect);
+      if (loosest == Link::always) outright_causes_[effect] |= mask_of(cause);
     }
   }
 }

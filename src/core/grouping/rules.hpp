@@ -51,6 +51,8 @@ class Rules {
     return same_asset ? pair.same_asset : pair.downstream;
   }
   KindMask causes_of(KindId effect) const { return causes_[effect]; }
+  // Those that need no connected column.
+  KindMask outright_causes_of(KindId effect) const { return outright_causes_[effect]; }
   KindMask effects_of(KindId cause) const { return effects_[cause]; }
 
   // The rules that allow something.
@@ -68,6 +70,7 @@ class Rules {
   KindId kind_count_ = 0;
   std::vector<Pair> pairs_;
   std::vector<KindMask> causes_;
+  std::vector<KindMask> outright_causes_;
   std::vector<KindMask> effects_;
   std::vector<Rule> in_force_;
 };
