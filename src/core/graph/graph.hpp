@@ -36,6 +36,8 @@ class Blueprint {
     std::uint32_t type;
     std::uint32_t owner;
     std::uint32_t criticality;
+
+    bool operator==(const Traits&) const = default;
   };
 
   names::Directory directory_;
@@ -70,6 +72,9 @@ class Graph {
   std::string_view criticality(AssetId asset) const {
     return assets_.words_[assets_.traits_[asset].criticality];
   }
+
+  // Whether the two have the same type, owner and criticality.
+  bool alike(AssetId a, AssetId b) const { return assets_.traits_[a] == assets_.traits_[b]; }
 
   std::span<const AssetId> neighbours(AssetId asset, Direction direction) const;
   std::span<const AssetId> children(AssetId asset) const { return neighbours(asset, Direction::downstream); }

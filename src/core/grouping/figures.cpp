@@ -29,33 +29,49 @@ std::vector<std::string> most_affected(const std::map<std::string_view, int>& as
   return names;
 }
 
-// Walks the blast radius once, for its size and weight and for the members' hops.
-Spread survey(State& state, const Incident& incident) {
-  const graph::Graph& graph = state.graph();
-  const Site root = state.failures[incident.root].site;
-  std::unordered_map<Site, std::optional<std::uint32_t>> hops{{root, 0}};
-  for (const FailureRef member : incident.members) hops.try_emplace(state.failures[member].site);
+Spread spread_of(const graph::Graph& graph, graph::AssetId root, std::span<const graph::Reached> below) {
+  Spread spread{.assets = static_cast<std::int32_t>(below.size()), .weight = impact_weight(graph, root)};
+  std::map<std::string_view, int> assets_of_owner;
+  // Neighbours are mostly alike, so take them a run at a time.
+  while (!below.empty()) {
+    const graph::AssetId first = below.front().asset;
+    const auto unlike = [&](graph::Reached next) { return !graph.alike(first, next.asset); };
+    const int run = static_cast<int>(std::ranges::find_if(below, unlike) - below.begin());
+    spread.weight += run * impact_weight(graph, first);
+    if (!graph.owner(first).empty()) assets_of_owner[graph.owner(first)] += run;
+    below = below.subspan(run);
+  }
+  spread.owners = most_affected(assets_of_owner);
+  spread.owner_count = assets_of_owner.size();
+  return spread;
+}
 
-  Spread spread;
-  if (state.in_graph(root)) {
-    std::map<std::string_view, int> assets_of_owner;
-    spread.weight = impact_weight(graph, root);
-    for (const graph::Reached& reached : graph.walk(root, graph::Direction::downstream)) {
-      ++spread.assets;
-      spread.weight += impact_weight(graph, reached.asset);
-      if (const std::string_view owner = graph.owner(reached.asset); !owner.empty()) ++assets_of_owner[owner];
-      if (hops.size() == 1) continue;
-      if (const auto member = hops.find(reached.asset); member != hops.end()) member->second = reached.hops;
-    }
-    spread.owners = most_affected(assets_of_owner);
-    spread.owner_count = assets_of_owner.size();
+// `below` is nearest first. A member that a person merged in may not be in it.
+void set_hops(State& state, const Incident& incident, std::span<const graph::Reached> below) {
+  std::unordered_map<Site, std::optional<std::uint32_t>> hops{{state.failures[incident.root].site, 0}};
+  for (const FailureRef member : incident.members) hops.try_emplace(state.failures[member].site);
+  for (std::size_t missing = hops.size() - 1; missing > 0 && !below.empty(); below = below.subspan(1)) {
+    const auto member = hops.find(below.front().asset);
+    if (member == hops.end()) continue;
+    member->second = below.front().hops;
+    --missing;
   }
   for (const FailureRef member : incident.members) {
     Failure& failure = state.failures[member];
     const auto distance = hops[failure.site];
     if (std::exchange(failure.hops, distance) != distance) failure.storage.changed = true;
   }
-  return spread;
+}
+
+Spread survey(State& state, const Incident& incident) {
+  const Site root = state.failures[incident.root].site;
+  if (!state.in_graph(root)) {
+    set_hops(state, incident, {});
+    return {};
+  }
+  const std::vector<graph::Reached> below = state.graph().walk(root, graph::Direction::downstream);
+  set_hops(state, incident, below);
+  return spread_of(state.graph(), root, below);
 }
 
 void count_members(const State& state, const Incident& incident, Figures& figures) {
