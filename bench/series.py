@@ -119,7 +119,7 @@ def simulate(name: str, seed: int) -> Series:
         rate = 0.01 if pattern.hourly and not pattern.one_load_a_day else 0.03
         faulty = rng.random() < rate and mean > 0 and not missed and not in_grace
         # Half of a small count is within its noise, so there only an empty load is a fault.
-        factor = rng.choice([0] if pattern.small_counts else [0, 0.5, 2]) if faulty else 1
+        factor = rng.choice([0.0] if pattern.small_counts else [0.0, 0.5, 2.0]) if faulty else 1
         error = rng.gauss(0, noise)
         if pattern.heavy_tails:
             error *= 0.7 / math.sqrt(rng.gammavariate(2, 0.5))  # Student's t with 4 degrees of freedom

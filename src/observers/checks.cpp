@@ -79,7 +79,8 @@ void Checks::send() {
           INSERT INTO epicenter.alerts
               (asset, monitor, column_name, kind, status, severity, confidence, message, details, occurred_at, source)
           SELECT asset, monitor, nullif(column_name, ''), alert_kind,
-                 CASE WHEN severity IS NULL THEN 'cleared' ELSE 'firing' END, coalesce(severity, 'info'), confidence, message,
+                 CASE WHEN severity IS NULL THEN 'cleared' ELSE 'firing' END, coalesce(severity, 'info'),
+                 confidence, message,
                  jsonb_strip_nulls(jsonb_build_object(
                      'observer', $2, 'rule', name, 'metric', nullif(metric, ''), 'measured_at', measured_at,
                      'value', value, 'expected', expected, 'low', low, 'high', high)),

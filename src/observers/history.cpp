@@ -91,8 +91,8 @@ class History {
                            AND (m.measured_at, m.id) > (s.measured_at, s.measurement_id)
                            AND m.value > '-infinity' AND m.value < 'infinity'
                          ORDER BY m.measured_at LIMIT 1) next),
-                    metric, column_name, state_at, state_id, asset_keys = $3 AS same_keys, learning, severity, confidence,
-                    value, expected, low, high, message
+                    metric, column_name, state_at, state_id, asset_keys = $3 AS same_keys, learning,
+                    severity, confidence, value, expected, low, high, message
              FROM epicenter_internal.observer_series s WHERE target_id = $1 AND rule_id = $2)",
                                         {target_.id, rule_.id, target_.keys, target_.profiled()})) {
       Known& known = known_[{row["metric"].as<std::string>(), row["column_name"].as<std::string>()}];
@@ -122,7 +122,8 @@ class History {
     for (const pg::Row& row :
          pg::query_once(R"(
              SELECT m.metric, m.column_name, min(m.measured_at), max(m.id), max(m.measured_at)
-             FROM unnest($2) key, LATERAL (SELECT * FROM epicenter_internal.measurements_of($1, key, $3) WHERE id > $4 OFFSET 0) m
+             FROM unnest($2) key,
+                  LATERAL (SELECT * FROM epicenter_internal.measurements_of($1, key, $3) WHERE id > $4 OFFSET 0) m
              WHERE m.metric = ANY ($5) AND m.value > '-infinity' AND m.value < 'infinity' GROUP BY 1, 2)",
                         {target_.id, target_.keys, target_.profiled(), seen_id_, rule_.rule.metrics})) {
       Known& known = known_[{row.get<std::string>(0), row.get<std::string>(1)}];
@@ -181,8 +182,8 @@ class History {
                                                         const std::string& column) const {
     std::vector<std::pair<Place, Measurement>> found;
     for (const pg::Row& row : pg::query(R"(
-             SELECT measured_at, value, (measured_at AT TIME ZONE $8) - (measured_at AT TIME ZONE 'UTC'), sample_percent,
-                    visible_to IS NOT NULL, margin, id
+             SELECT measured_at, value, (measured_at AT TIME ZONE $8) - (measured_at AT TIME ZONE 'UTC'),
+                    sample_percent, visible_to IS NOT NULL, margin, id
              FROM (SELECT m.* FROM unnest($2) key, LATERAL (
                        SELECT * FROM epicenter_internal.measurements_of($1, key, $3)
                        WHERE metric = $4 AND column_name = $5 AND (measured_at, id) > ($6, $7)
@@ -238,8 +239,8 @@ class History {
         INSERT INTO epicenter_internal.observer_series
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, NULL, NULL, NULL, '')
         ON CONFLICT (target_id, rule_id, metric, column_name) DO UPDATE
-        SET (asset_keys, seen_id, measured_at, measurement_id, learning, severity, confidence, value, expected, low, high,
-             message) = ($5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16))",
+        SET (asset_keys, seen_id, measured_at, measurement_id, learning, severity, confidence, value, expected,
+             low, high, message) = ($5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16))",
               {target_.id, rule_.id, metric, news.column, target_.keys, seen_id_, place.first, place.second,
                news.learning, pg::or_null(latest.severity ? alerts::severity_name(*latest.severity) : ""),
                latest.confidence, latest.value, latest.expected, latest.low, latest.high, latest.message});

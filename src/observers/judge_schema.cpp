@@ -48,7 +48,8 @@ std::vector<Sighting> read_sightings(const Target& target, const StoredRule& rul
                    WHERE metric = 'schema' AND column_name = '' AND (measured_at, id) > (start.measured_at, start.id)
                    ORDER BY measured_at DESC, id DESC LIMIT $6) s)
            SELECT measured_at, id, details <> 'null', c.names, c.types
-           FROM chosen, LATERAL (SELECT coalesce(array_agg(key), '{}') AS names, coalesce(array_agg(value), '{}') AS types
+           FROM chosen, LATERAL (SELECT coalesce(array_agg(key), '{}') AS names,
+                                        coalesce(array_agg(value), '{}') AS types
                                  FROM jsonb_each_text(nullif(details, 'null'))) c
            ORDER BY measured_at, id)",
                                       {target.id, rule.id, target.keys, target.profiled(),
@@ -140,7 +141,8 @@ void judge_schema(const Target& target, const StoredRule& rule, Checks& checks) 
   pg::query(
       R"(
       INSERT INTO epicenter_internal.observer_series AS s
-          (target_id, rule_id, metric, column_name, asset_keys, seen_id, measured_at, measurement_id, learning, message, state_lessons)
+          (target_id, rule_id, metric, column_name, asset_keys, seen_id, measured_at, measurement_id, learning,
+           message, state_lessons)
       VALUES ($1, $2, 'schema', '', $3, $5, $4, $5, false, $6, '')
       ON CONFLICT (target_id, rule_id, metric, column_name) DO UPDATE
       SET (asset_keys, measured_at, measurement_id, message) = ($3, $4, $5, $6)

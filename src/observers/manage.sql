@@ -19,7 +19,8 @@ BEGIN
         RAISE undefined_object USING MESSAGE = format('observer "%s" does not exist', left($1, 200)),
             HINT = 'epicenter.observers lists them.';
     END IF;
-    IF to_change AND NOT coalesce(pg_has_role(epicenter_internal.actor(), to_regrole(quote_ident(observer.owner)), 'MEMBER'), true) THEN
+    -- Any admin may take over from a role that has been dropped.
+    IF to_change AND NOT pg_has_role(epicenter_internal.actor(), to_regrole(quote_ident(observer.owner)), 'MEMBER') THEN
         RAISE insufficient_privilege USING
             MESSAGE = format('observer "%s" belongs to role "%s"', observer.name, observer.owner),
             HINT = 'Only members of that role can change it.';
@@ -45,10 +46,11 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = problem;
     END IF;
     -- A run uses the zone in both these ways, and each refuses some spellings that the other takes.
-    PERFORM now() AT TIME ZONE o.time_zone, set_config('TimeZone', o.time_zone, true), set_config('TimeZone', own_zone, true);
+    PERFORM now() AT TIME ZONE o.time_zone,
+            set_config('TimeZone', o.time_zone, true), set_config('TimeZone', own_zone, true);
 END $$;
 
--- Clears what some checks have firing, and forgets them. NULL stands for every target or rule.
+-- Clears what some checks have firing, and forgets them. A NULL rule stands for every rule.
 CREATE FUNCTION epicenter_internal.retire_checks(targets int[], rule_id int, reason text) RETURNS void
 LANGUAGE sql AS $$
     WITH retired AS (
@@ -57,11 +59,13 @@ LANGUAGE sql AS $$
     INSERT INTO epicenter.alerts (asset, monitor, column_name, kind, status, severity, message, occurred_at, source)
     SELECT asset, monitor, nullif(column_name, ''), kind, 'cleared', 'info', $3, clock_timestamp(), 'observers'
     FROM retired WHERE severity IS NOT NULL;
-    DELETE FROM epicenter_internal.observer_series s WHERE s.target_id = ANY ($1) AND s.rule_id = coalesce($2, s.rule_id);
+    DELETE FROM epicenter_internal.observer_series s
+    WHERE s.target_id = ANY ($1) AND s.rule_id = coalesce($2, s.rule_id);
 $$;
 
 CREATE FUNCTION epicenter_internal.targets_of(observer_id int) RETURNS int[]
-LANGUAGE sql STABLE RETURN ARRAY(SELECT t.id FROM epicenter_internal.observer_target t WHERE t.observer_id = $1 ORDER BY t.id);
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT t.id FROM epicenter_internal.observer_target t WHERE t.observer_id = $1 ORDER BY t.id);
 
 CREATE FUNCTION epicenter_internal.remove_targets(targets int[]) RETURNS void
 LANGUAGE sql AS $$
@@ -94,10 +98,11 @@ BEGIN
         kept := kept || observed.asset;
         INSERT INTO epicenter_internal.observer_target AS t (observer_id, asset, schema_name, table_name)
         VALUES ($1, observed.asset, observed.schema_name, observed.table_name)
-        ON CONFLICT (observer_id, asset) DO UPDATE SET schema_name = excluded.schema_name, table_name = excluded.table_name;
+        ON CONFLICT (observer_id, asset) DO UPDATE
+        SET schema_name = excluded.schema_name, table_name = excluded.table_name;
         IF observed.table_name IS NULL THEN
-            RAISE NOTICE '"%" is no table in this database, so it is judged by the rows that you insert into epicenter.measurements',
-                observed.asset;
+            RAISE NOTICE '"%" is no table in this database', observed.asset
+                USING HINT = 'It is judged by the rows that you insert into epicenter.measurements.';
         END IF;
     END LOOP;
     PERFORM epicenter_internal.remove_targets(ARRAY(
@@ -111,7 +116,8 @@ CREATE FUNCTION epicenter.create_observer(
 RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     o epicenter_internal.observer :=
-        (NULL, btrim(name), epicenter_internal.actor(), every, true, row_budget, timeout, coalesce(time_zone, current_setting('TimeZone')));
+        (NULL, btrim(name), epicenter_internal.actor(), every, true, row_budget, timeout,
+         coalesce(time_zone, current_setting('TimeZone')));
 BEGIN
     PERFORM epicenter_internal.check_observer_limits(o);
     INSERT INTO epicenter_internal.observer (name, owner, every, row_budget, timeout, time_zone)
@@ -139,10 +145,12 @@ DECLARE
 BEGIN
     PERFORM epicenter_internal.check_observer_limits(o);
     IF NOT pg_has_role(epicenter_internal.actor(), o.owner, 'MEMBER') THEN
-        RAISE insufficient_privilege USING MESSAGE = format('only a member of role "%s" can give it an observer', o.owner);
+        RAISE insufficient_privilege USING
+            MESSAGE = format('only a member of role "%s" can give it an observer', o.owner);
     END IF;
     UPDATE epicenter_internal.observer
-    SET (owner, every, enabled, row_budget, timeout, time_zone) = (o.owner, o.every, o.enabled, o.row_budget, o.timeout, o.time_zone)
+    SET (owner, every, enabled, row_budget, timeout, time_zone) =
+        (o.owner, o.every, o.enabled, o.row_budget, o.timeout, o.time_zone)
     WHERE id = o.id;
     IF assets IS NOT NULL THEN
         PERFORM epicenter_internal.set_targets(o.id, assets);
@@ -150,7 +158,8 @@ BEGIN
         PERFORM epicenter_internal.check_observer(o.id, NULL);
     END IF;
     IF o.time_zone <> was.time_zone THEN
-        UPDATE epicenter_internal.observer_series SET state_at = NULL WHERE target_id = ANY (epicenter_internal.targets_of(o.id));
+        UPDATE epicenter_internal.observer_series SET state_at = NULL
+        WHERE target_id = ANY (epicenter_internal.targets_of(o.id));
     END IF;
     PERFORM epicenter_internal.wake_workers();
 END $$;
@@ -165,4 +174,5 @@ BEGIN
     DELETE FROM epicenter_internal.observer_rule WHERE observer_id = o.id;
     DELETE FROM epicenter_internal.observer WHERE id = o.id;
 END $$;
-COMMENT ON FUNCTION epicenter.drop_observer IS 'Removes an observer with its rules and profiles, and clears its alerts.';
+COMMENT ON FUNCTION epicenter.drop_observer IS
+    'Removes an observer with its rules and profiles, and clears its alerts.';

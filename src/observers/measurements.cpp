@@ -1,4 +1,6 @@
 // Measurements that users and imports insert.
+#include <array>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/detectors/metrics.hpp"
@@ -15,15 +17,21 @@ using detectors::Kind;
 using detectors::Metric;
 
 constexpr std::size_t max_column_bytes = 500;
+constexpr std::array<std::pair<std::string_view, std::size_t>, 3> size_limits{
+    {{"column_name", max_column_bytes}, {"source", names::max_name_bytes}, {"details", 1'048'576}}};
 
 void check_column(const Metric& metric, std::string_view column) {
   if (metric.per_column() == column.empty()) {
     throw Error(sqlstate::invalid_value, "metric " + in_quotes(metric.name) +
                                              (column.empty() ? " needs a" : " takes no") + " column_name");
   }
-  if (column.size() > max_column_bytes) {
-    throw Error(sqlstate::limit_exceeded,
-                "column_name " + in_quotes(column) + " is longer than " + count_of(max_column_bytes, "byte"));
+}
+
+void check_sizes(const pg::Row& row) {
+  for (const auto& [column, limit] : size_limits) {
+    if (row[column].bytes() <= limit) continue;
+    throw Error(sqlstate::limit_exceeded, std::string{column} + " is longer than the limit of " +
+                                              count_of(static_cast<std::int64_t>(limit), "byte"));
   }
 }
 
@@ -48,10 +56,12 @@ void check_schema(std::optional<std::string_view> details) {
       SELECT CASE jsonb_typeof($1::jsonb)
              WHEN 'object' THEN NOT EXISTS (SELECT FROM jsonb_each($1::jsonb) WHERE jsonb_typeof(value) <> 'string'
                                             OR octet_length(btrim(key)) NOT BETWEEN 1 AND $2)
+                                AND (SELECT count(*) FROM jsonb_object_keys($1::jsonb)) <= 10000
              WHEN 'null' THEN true ELSE false END)",
                                {details, max_column_bytes});
   if (sound.value<bool>()) return;
-  throw Error(sqlstate::invalid_value, "metric \"schema\" needs the table's columns in details", {},
+  throw Error(sqlstate::invalid_value, "metric \"schema\" needs the table's columns in details",
+              "It takes up to 10,000 columns, with names of 1 to 500 bytes.",
               R"(Give an object such as '{"id": "bigint", "note": "text"}', or 'null' for a dropped table.)");
 }
 
@@ -62,6 +72,7 @@ EPICENTER_FUNCTION(measurement_key)(pg::Call& call) { call.returns(names::key(ca
 // Checks and stores one row inserted into the view.
 EPICENTER_FUNCTION(report_measurement)(pg::Call& call) {
   const pg::Row row = pg::Trigger{call}.new_row();
+  check_sizes(row);
   const std::string asset = names::checked_display(row["asset"].text(), "asset");
   const Metric& metric = detectors::find_metric(row["metric"].text());
   const std::string column = names::column_display(row["column_name"].text());

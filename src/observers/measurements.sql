@@ -43,7 +43,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Removes the profiles that a run has just replaced with newer ones.
-CREATE FUNCTION epicenter_internal.trim_profiles(target_id int, asset text, metrics text[], columns text[], cutoff timestamptz)
+CREATE FUNCTION epicenter_internal.trim_profiles(
+    target_id int, asset text, metrics text[], columns text[], cutoff timestamptz)
 RETURNS void LANGUAGE sql SET epicenter_internal.pruning = on SET enable_seqscan = off AS $$
     DELETE FROM epicenter_internal.measurement
     WHERE ctid = ANY (ARRAY(
@@ -71,7 +72,8 @@ LANGUAGE sql SET epicenter_internal.pruning = on AS $$
     unlinked AS (
         DELETE FROM epicenter_internal.observer_alert
         WHERE alert_id IN (SELECT r.alert_id FROM epicenter_internal.observer_alert r
-                           WHERE r.measured_at < $1 AND NOT EXISTS (SELECT FROM epicenter.alerts a WHERE a.id = r.alert_id)
+                           WHERE r.measured_at < $1
+                             AND NOT EXISTS (SELECT FROM epicenter.alerts a WHERE a.id = r.alert_id)
                            LIMIT $2)
         RETURNING 1)
     SELECT count(*)::int FROM (TABLE removed UNION ALL TABLE unlinked) gone

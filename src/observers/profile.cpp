@@ -62,6 +62,7 @@ class Scanner {
 
   void pin_settings() const {
     pg::set_local("TimeZone", target_.time_zone.c_str());
+    pg::set_local("DateStyle", "ISO");
     // Rows must come in the same order on every run.
     pg::set_local("synchronize_seqscans", "off");
     pg::set_local("jit", "off");

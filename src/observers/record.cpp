@@ -37,7 +37,8 @@ class Measurements {
   void store(const Target& target, const Profile& profile) const {
     pg::query(R"(
         INSERT INTO epicenter_internal.measurement
-            (target_id, asset, measured_at, source, metric, column_name, value, margin, sample_percent, visible_to, details)
+            (target_id, asset, measured_at, source, metric, column_name, value, margin, sample_percent, visible_to,
+             details)
         SELECT $1, $2, $3, $4, metric, column_name, CASE WHEN metric <> 'schema' THEN value END, margin, sample_percent,
                CASE WHEN raw = 1 THEN $5 END, CASE WHEN metric = 'schema' THEN $6::jsonb END
         FROM unnest($7, $8, $9, $10, $11, $12) m (metric, column_name, value, sample_percent, raw, margin))",

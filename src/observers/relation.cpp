@@ -71,7 +71,7 @@ std::optional<Relation> describe_relation(const std::string& schema, const std::
   }
   for (const pg::Row& row : pg::query(R"(
            SELECT attname::text, quote_ident(attname), has_column_privilege($2::name, attrelid, attnum, 'SELECT'),
-                  t.typcategory = 'D' AND t.typoutput IN ('date_out'::regproc, 'timestamp_out'::regproc, 'timestamptz_out'::regproc),
+                  t.typoutput IN ('date_out'::regproc, 'timestamp_out'::regproc, 'timestamptz_out'::regproc),
                   EXISTS (SELECT FROM pg_index i
                           WHERE i.indrelid = attrelid AND i.indkey[0] = attnum AND i.indisvalid AND i.indpred IS NULL
                             AND pg_index_column_has_property(i.indexrelid, 1, 'orderable'))

@@ -7,7 +7,8 @@ DECLARE
     given jsonb := coalesce($3, '{}');
     own_kind text := epicenter_internal.check_rule($2, given);
 BEGIN
-    SELECT * INTO rule FROM epicenter_internal.observer_rule WHERE observer_id = o.id AND kind = own_kind AND options = given;
+    SELECT * INTO rule FROM epicenter_internal.observer_rule
+    WHERE observer_id = o.id AND kind = own_kind AND options = given;
     IF FOUND THEN
         RETURN rule.name;
     END IF;
@@ -56,7 +57,8 @@ BEGIN
     UPDATE epicenter_internal.observer_rule SET options = given WHERE id = r.id;
     PERFORM epicenter_internal.check_observer(r.observer_id, r.id);
     -- The next run judges the history afresh, and clears what no longer fires.
-    DELETE FROM epicenter_internal.observer_series WHERE target_id = ANY (targets) AND rule_id = r.id AND metric <> 'schema';
+    DELETE FROM epicenter_internal.observer_series
+    WHERE target_id = ANY (targets) AND rule_id = r.id AND metric <> 'schema';
 END $$;
 COMMENT ON FUNCTION epicenter.alter_rule IS 'Replaces a rule''s options.';
 
@@ -95,11 +97,16 @@ DECLARE
     names record := epicenter_internal.watch_names(relation);
     freshness jsonb := jsonb_strip_nulls(jsonb_build_object('time_column', time_column));
 BEGIN
-    IF NOT EXISTS (SELECT FROM epicenter_internal.observer o JOIN epicenter_internal.observer_target t ON t.observer_id = o.id
-                   WHERE o.name = names.observer AND t.table_name = (SELECT relname FROM pg_class WHERE oid = relation)) THEN
+    IF NOT EXISTS (
+        SELECT FROM epicenter_internal.observer o
+        JOIN epicenter_internal.observer_target t ON t.observer_id = o.id
+        JOIN pg_class c ON c.relname = t.table_name
+        WHERE o.name = names.observer AND c.oid = relation)
+    THEN
         PERFORM epicenter.create_observer(names.observer, ARRAY[names.asset]);
         PERFORM epicenter.add_rule(names.observer, 'freshness', freshness);
-        PERFORM epicenter.add_rule(names.observer, kind) FROM unnest(ARRAY['volume', 'data_drift', 'schema_drift']) kind;
+        PERFORM epicenter.add_rule(names.observer, kind)
+        FROM unnest(ARRAY['volume', 'data_drift', 'schema_drift']) kind;
     ELSIF time_column IS NOT NULL THEN
         PERFORM epicenter.alter_rule(names.observer, 'freshness',
                                      (epicenter_internal.lock_rule(names.observer, 'freshness')).options || freshness);
@@ -114,7 +121,8 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN epicenter.drop_observer((epicenter_internal.watch_names(relation)).observer);
 COMMENT ON FUNCTION epicenter.unwatch IS 'Drops the observer that watch() made for a table.';
 
-CREATE FUNCTION epicenter.score_series(times timestamptz[], vals float8[], time_zone text DEFAULT current_setting('TimeZone'))
+CREATE FUNCTION epicenter.score_series(
+    times timestamptz[], vals float8[], time_zone text DEFAULT current_setting('TimeZone'))
 RETURNS TABLE (measured_at timestamptz, value float8, expected float8, low float8, high float8, confidence float8)
 LANGUAGE c STABLE STRICT SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME', 'epicenter_score_series';
 COMMENT ON FUNCTION epicenter.score_series IS

@@ -26,12 +26,14 @@ SELECT o.name AS observer, t.asset, r.name AS rule, r.kind,
             WHEN series.judged > 0 THEN 'passing' ELSE 'learning' END AS status,
        CASE WHEN NOT failed THEN firing.severity END AS severity,
        CASE WHEN failed THEN t.error
-            WHEN firing.checks > 0 THEN firing.message || CASE WHEN firing.checks > 1 THEN format('; and %s more', firing.checks - 1) ELSE '' END
+            WHEN firing.checks > 0 THEN firing.message ||
+                 CASE WHEN firing.checks > 1 THEN format('; and %s more', firing.checks - 1) ELSE '' END
             WHEN t.ran_at IS NULL THEN 'not run yet'
             WHEN series.total = 0 THEN 'no measurements yet'
             WHEN r.kind <> 'data_drift' THEN series.message
             ELSE format('judging %s of %s metrics', series.judged, series.total) ||
-                 CASE WHEN t.sample_percent IS NULL THEN '' ELSE format(', from a %s%% sample', round(t.sample_percent::numeric, 2)) END
+                 CASE WHEN t.sample_percent IS NULL THEN ''
+                     ELSE format(', from a %s%% sample', round(t.sample_percent::numeric, 2)) END
        END AS detail,
        t.sample_percent, series.measured_at, t.ran_at AS last_run_at
 FROM epicenter_internal.observer o

@@ -66,6 +66,7 @@ Moment Calendar::moment(double time) const {
   const year_month_day date{day};
   return {.hour = static_cast<int>(hours - 24 * whole_days),
           .weekday = static_cast<int>(weekday{day}.c_encoding()),
+          .day = static_cast<int>(whole_days),
           .month = static_cast<int>(date.year()) * 12 + static_cast<int>(static_cast<unsigned>(date.month())),
           .places = places_in_month(day)};
 }

@@ -14,6 +14,7 @@ inline constexpr double day_seconds = 86400;
 struct Moment {
   int hour = 0;
   int weekday = 0;
+  int day = 0;    // counted from 1970
   int month = 0;  // counted from year 0
   // The places in the month that this day holds, as numbers below month_places, or -1. They are the
   // date, the date counted from the month's end, and the first or last working day.

@@ -96,7 +96,7 @@ Verdict Detector::observe_value(const Reading& now, bool changed, Lesson lesson,
 Verdict Detector::observe(const Point& point, const Sensitivity& sensitivity) {
   if (!std::isfinite(point.value) || (points_ == 0 && point.lesson == Lesson::ignore)) return {};
   const Reading now{seconds_of((point.at + point.utc_offset).time_since_epoch()),
-                    std::clamp(point.value, -largest, largest)};
+                    std::abs(point.value) < 1 / largest ? 0 : std::clamp(point.value, -largest, largest)};
   calendar_.add(now.time);
   if (points_ == 0) {
     first_time_ = now.time;
@@ -127,8 +127,9 @@ Verdict Detector::observe(const Point& point, const Sensitivity& sensitivity) {
   }
   verdict.limit_if_young(now.time - first_time_);
   negative_ = negative_ || (now.value < 0 && verdict.confidence < sensitivity.warning);
-  verdict.low = std::max(verdict.low, -10 * largest);
-  verdict.high = std::min(verdict.high, 10 * largest);
+  for (double* figure : {&verdict.expected, &verdict.low, &verdict.high}) {
+    *figure = std::clamp(*figure, -largest, largest);
+  }
   if (!negative_) verdict.low = std::max(verdict.low, std::min(verdict.expected, 0.0));
   return verdict;
 }

@@ -1,8 +1,9 @@
-// The constants here were chosen with bench/detector.py, on its tuning series alone.
+// The constants here were chosen with bench/detector.py.
 #include "core/detectors/ensemble.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace epicenter::detectors {
 namespace {
@@ -68,10 +69,12 @@ Ensemble::Predictions Ensemble::predict(std::size_t shape, const Question& quest
       source = shapes.at(source).simpler;
     }
     const Noise& noise = experts_.at(source).at(scale).noise;
+    // After a long time at zero there are hardly any errors, and one of them may be a fault.
+    const bool untried = noise.count() < least_errors && points_ >= silent_runs;
     const double doubt = model.doubt(question.moment) * (ratio == 1 ? 1 : 1.3) *
                          (scales.at(scale) == Scale::linear ? std::sqrt(runs) : 1);
     predictions.at(scale) = around({.axis = sizes_.axis(scales.at(scale)),
-                                    .usual_deviation = noise.deviation() * doubt,
+                                    .usual_deviation = untried ? 0 : noise.deviation() * doubt,
                                     .doubt = doubt,
                                     .errors = noise.count(),
                                     .score = score(shape, scale),
@@ -116,7 +119,7 @@ Verdict Ensemble::judge(const Question& question, const Sensitivity& sensitivity
   }
   if (is_restless() && month.ratio == 1 && question.missed.empty()) {
     const double least = sizes_.least_deviation(long_view_.mean(), question.value, question.total);
-    opinion.bound_by(long_view_.mean(), std::max(long_view_.deviation(), least), best);
+    opinion.bound_by(long_view_.extent(least), best);
   }
   for (const Taught& taught : taught_) {
     if (question.time < taught.until) opinion.consider(around(best, taught.value, question), 0);
@@ -172,11 +175,14 @@ void Ensemble::learn(const Question& question, bool accepted) {
     predictions.at(shape) = predict(shape, question, ratio);
   }
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
-    learn_shape(shape, predictions.at(shape), question, ratio, accepted);
+    learn_shape(shape, predictions.at(shape), question, ratio, normal, accepted);
   }
   if (in_first_week(question)) keep_up(unseen);
   if (question.missed.empty() && normal) sizes_.add(question.value);
-  previous_ = question.value;
+  if (question.value != previous_) {
+    returned_ = points_ > 1 && question.value == before_change_;
+    before_change_ = std::exchange(previous_, question.value);
+  }
   ++points_;
 }
 
@@ -204,7 +210,8 @@ void Ensemble::learn_temperament(const Question& question, const Prediction& bes
 
 void Ensemble::rate(Expert& expert, const Prediction& prediction, const Question& question,
                     bool keep_error) const {
-  // A value that merely stands still says nothing about the size of changes.
+  // A value that merely stands still says nothing about the size of changes, unless the series has
+  // come back to it: then it is a constant, and the changes were faults.
   const bool still = question.value == previous_;
   const double z = prediction.surprise(question.value);
   if (points_ > least_errors) {
@@ -220,12 +227,12 @@ void Ensemble::rate(Expert& expert, const Prediction& prediction, const Question
   }
   const bool outage = sizes_.is_empty(question.value) && std::abs(z) > 3;
   if (!keep_error || outage || sizes_.is_idle(prediction.mean)) return;
-  if (!still || expert.noise.count() < least_errors)
+  if (!still || returned_ || expert.noise.count() < least_errors)
     expert.noise.add(z * prediction.deviation / prediction.doubt);
 }
 
 void Ensemble::learn_shape(std::size_t shape, const Predictions& predictions, const Question& question,
-                           double ratio, bool accepted) {
+                           double ratio, bool normal, bool accepted) {
   Forecaster model = forecaster(shape);
   // Growth over several runs says nothing about this place, unless the others never have a run.
   const bool clean = std::ranges::none_of(
@@ -241,7 +248,8 @@ void Ensemble::learn_shape(std::size_t shape, const Predictions& predictions, co
                .value = question.value / ratio,
                .magnitude = sizes_.average(),
                .tolerance = 0.5 * (best.value_at(4.5) - best.value_at(-4.5)) / std::abs(ratio),
-               .surprise = best.errors < least_errors ? 0 : best.surprise(question.value),
+               .surprise = points_ <= least_errors ? 0 : best.surprise(question.value),
+               .normal = normal,
                .accepted = accepted});
 }
 

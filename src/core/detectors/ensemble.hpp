@@ -80,7 +80,7 @@ class Ensemble {
   void learn_temperament(const Question& question, const Prediction& best);
   void rate(Expert& expert, const Prediction& prediction, const Question& question, bool keep_error) const;
   void learn_shape(std::size_t shape, const Predictions& predictions, const Question& question, double ratio,
-                   bool accepted);
+                   bool normal, bool accepted);
   void keep_up(const std::array<bool, shapes.size()>& unseen);
 
   std::array<Slot, slot_count> slots_{};
@@ -93,7 +93,9 @@ class Ensemble {
   LongView long_view_;
   double restless_share_ = 0;
   double previous_ = 0;
+  double before_change_ = 0;
   std::int64_t points_ = 0;
+  bool returned_ = false;  // the last change undid the one before
 };
 
 }  // namespace epicenter::detectors

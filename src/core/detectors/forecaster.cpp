@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace epicenter::detectors {
 namespace {
@@ -81,10 +82,11 @@ double Forecaster::smoothed(const Moment& moment) const {
 }
 
 bool Forecaster::knows(const Moment& moment) const {
-  if (slot(moment).seen > 0) return true;
+  if (slot(moment).known_on(moment.day)) return true;
   if (shape_.season != Season::hour_by_weekday) return false;
-  const auto hours_seen = std::ranges::count_if(slots_.subspan(moment.weekday * 24UL, 24),
-                                                [](const Slot& place) { return place.seen > 0; });
+  const auto hours_seen =
+      std::ranges::count_if(slots_.subspan(moment.weekday * 24UL, 24),
+                            [&](const Slot& place) { return place.known_on(moment.day); });
   for (int day = 0; day < 7 && hours_seen >= 3; ++day) {
     if (slots_[day * 24 + moment.hour].seen > 0) return true;
   }
@@ -104,7 +106,7 @@ std::optional<double> Forecaster::second_guess(const Moment& moment, double time
   if (time - level_.shifted_at < former_level_lasts) return mean(moment) * level_.former / level_.now;
   const Slot& place = slot(moment);
   const bool disputed = place.seen == 1 && (place.outliers != 0 || shape_.season == Season::hour_by_weekday);
-  if (!disputed) return std::nullopt;
+  if (!disputed || place.odd_day == moment.day) return std::nullopt;
   return level_.now * place.sightings.back(0);
 }
 
@@ -112,7 +114,12 @@ void Forecaster::learn(const Sample& sample) {
   if (shape_.season == Season::hour_by_weekday) return;
   Slot& place = slot(sample.moment);
   // The first sight of a place defines it.
-  if (place.seen == 0) return place.reset(sample.value / level_.now);
+  if (place.seen == 0) {
+    place.reset(sample.value / level_.now);
+    if (!sample.normal && shape_.season != Season::none) place.odd_day = sample.moment.day;
+    return;
+  }
+  if (!knows(sample.moment)) return;
   const double expected = mean(sample.moment);
   const double size = std::abs(sample.surprise);
   if (size > suspicious) {
@@ -140,6 +147,7 @@ void Forecaster::sight(const Sample& sample) {
   Slot& place = slot(sample.moment);
   const double value = sample.value / level_.now;
   const int side = std::abs(sample.surprise) <= outlying ? 0 : sample.surprise > 0 ? 1 : -1;
+  if (side != 0 && std::exchange(place.odd_day, sample.moment.day) == sample.moment.day) return;
   place.outliers = static_cast<std::int16_t>(side * place.outliers > 0 ? place.outliers + side : side);
   if (std::abs(place.outliers) >= 3) {
     // Three visits in a row have brought something else: the place has changed, though the rest have not.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 
@@ -36,7 +37,11 @@ struct Slot {
   float usual = 0;
   std::int16_t seen = 0;
   std::int16_t outliers = 0;  // in a row, negative when below
+  // The last day on which it had an anomaly. However many runs see one that day, it counts once, and it
+  // is no precedent before the next visit.
+  std::int32_t odd_day = std::numeric_limits<std::int32_t>::min();
 
+  bool known_on(int day) const { return seen > 1 || (seen == 1 && (odd_day != day || outliers != 0)); }
   void add(double value);
   void reset(double value);
 };
@@ -61,6 +66,7 @@ struct Sample {
   double magnitude;  // of the series' values as a whole
   double tolerance;  // values closer than this are alike
   double surprise;   // the error in standard deviations
+  bool normal;       // in the opinion of all the forecasters
   bool accepted;     // learn it whole, however surprising
 };
 
@@ -76,7 +82,7 @@ class Forecaster {
       : shape_(shape), level_(level), slots_(slots) {}
 
   bool knows(const Moment& moment) const;
-  int sightings(const Moment& moment) const { return slot(moment).seen; }
+  int sightings(const Moment& moment) const { return knows(moment) ? slot(moment).seen : 0; }
   double mean(const Moment& moment) const;
   // How much wider errors are for a place seen seldom.
   double doubt(const Moment& moment) const;

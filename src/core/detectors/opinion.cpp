@@ -10,8 +10,6 @@ namespace {
 constexpr double ordinary_spread = 0.08;
 // When wary, a change of less than about five times this share of the mean is no anomaly.
 constexpr double wary_spread = 0.06;
-// The long view alarms at about 4.3 standard deviations.
-constexpr double long_view_slack = 1.15;
 
 }  // namespace
 
@@ -45,16 +43,19 @@ void Opinion::consider(Prediction prediction, double log_weight) {
   verdict_.high = std::max(verdict_.high, high);
 }
 
-void Opinion::bound_by(double mean, double deviation, const Prediction& best) {
-  deviation *= long_view_slack;
-  const double far = deviation * std::sqrt(-2 * std::min(sensitivity_.log_density_at_warning(), 0.0));
+void Opinion::bound_by(const LongView::Extent& extent, const Prediction& best) {
+  // The extent ends where a normal distribution would reach the default warning.
+  const auto z_at = [](const Sensitivity& sensitivity) {
+    return std::sqrt(-2 * std::min(sensitivity.log_density_at_warning(), 0.0));
+  };
+  const double stretch = z_at(sensitivity_) / z_at({});
   // What the forecast itself expects is never out of bounds.
-  const double low = std::min(mean - far, best.value_at(-1));
-  const double high = std::max(mean + far, best.value_at(1));
+  const double low = std::min(extent.mean - stretch * extent.below, best.value_at(-1));
+  const double high = std::max(extent.mean + stretch * extent.above, best.value_at(1));
   verdict_.low = std::max(verdict_.low, low);
   verdict_.high = std::min(verdict_.high, high);
   if (value_ >= low && value_ <= high) return;
-  const double z = (value_ - mean) / deviation;
+  const double z = z_at({}) * (value_ - extent.mean) / (value_ < low ? extent.below : extent.above);
   verdict_.confidence = std::max(verdict_.confidence, sensitivity_.confidence(-z * z / 2));
 }
 

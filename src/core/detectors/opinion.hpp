@@ -1,6 +1,7 @@
 // Several predictions' joint opinion of a value: it is normal if any plausible one finds it so.
 #pragma once
 
+#include "core/detectors/long_view.hpp"
 #include "core/detectors/prediction.hpp"
 #include "core/detectors/tails.hpp"
 #include "core/detectors/verdict.hpp"
@@ -21,7 +22,7 @@ class Opinion {
   void consider(Prediction prediction, double log_weight);
 
   // Makes it an anomaly, too, to leave the ground that the series has long covered. Call it last.
-  void bound_by(double mean, double deviation, const Prediction& best);
+  void bound_by(const LongView::Extent& extent, const Prediction& best);
 
   const Verdict& verdict() const { return verdict_; }
 

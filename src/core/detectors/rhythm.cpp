@@ -62,7 +62,7 @@ std::optional<Rhythm::Allowance> Rhythm::allowance(double now) const {
       for (const Spell& spell : occasions) {
         if (spell.length < 0 || spell.suspect != suspect) continue;
         // Memory is counted back from the last update, so that a long silence does not erase it.
-        const double memory = std::max(suspect && period < week_seconds ? 8 * day_seconds : 36 * day_seconds,
+        const double memory = std::max(suspect && period < week_seconds ? 15 * day_seconds : 36 * day_seconds,
                                        8.0 * spell.length);
         if (current_.start - spell.start > memory) continue;
         if (apart(spell.start, current_.start, period) <= within) found.push_back(spell.length);
@@ -87,7 +87,7 @@ std::optional<Rhythm::Allowance> Rhythm::allowance(double now) const {
   // A load that is a little late shows as one whole run late.
   const double cadence = calendar_.cadence();
   double margin = std::max(
-      {1.25 * std::clamp(cadence, 240.0, hour_seconds), 0.1 * usual, slack(this_time_of_day, usual)});
+      {1.25 * std::clamp(cadence, 240.0, hour_seconds), 0.15 * usual, slack(this_time_of_day, usual)});
   // A run between two scheduled ones sees ages that they never do.
   if (now - last_time_ < 0.75 * cadence && now - last_time_ < current_.length) margin += cadence;
   return Allowance{usual, margin};

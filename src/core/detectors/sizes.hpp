@@ -39,7 +39,9 @@ class Sizes {
   Axis axis(Scale scale) const {
     // Three eighths makes a count's root even (Anscombe).
     if (counts_) return {scale, scale == Scale::root ? 0.375 : std::max(0.1 * magnitude_, 1.0)};
-    return {scale, std::max((scale == Scale::root ? 0.02 : 0.1) * magnitude_, 1e-30)};
+    // A rate that is mostly zero has a floor far above its values, and the axis must be straight up to it.
+    const double least = zero_share_ > 0.5 || magnitude_ == 0 ? 0.1 : 1e-30;
+    return {scale, std::max((scale == Scale::root ? 0.02 : 0.1) * magnitude_, least)};
   }
 
   // The floor on a deviation, so that a series that has never moved does not alarm at its first small
