@@ -118,10 +118,9 @@ std::optional<Work> next_work(Time now) {
 }
 
 void cross_off(std::int64_t incident_id, Purpose purpose, Time as_of) {
-  pg::query(
-      "DELETE FROM epicenter_internal.model_work WHERE incident_id = $1 AND purpose = $2 AND noticed_at <= "
-      "$3",
-      {incident_id, name_of(purpose), as_of});
+  pg::query(R"(DELETE FROM epicenter_internal.model_work
+               WHERE incident_id = $1 AND purpose = $2 AND noticed_at <= $3)",
+            {incident_id, name_of(purpose), as_of});
 }
 
 }  // namespace epicenter::advisor

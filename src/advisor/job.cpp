@@ -66,7 +66,7 @@ std::optional<Call> claim() {
   return std::nullopt;
 }
 
-http::Reply send(const Call& call) {
+http::Reply send(const Call& call, pg::Transactions& transactions) {
   http::Request request{
       .url = call.model.url,
       .body = request_body(call.model.name, call.questions.prompts.front(), call.model.options),
@@ -74,7 +74,12 @@ http::Reply send(const Call& call) {
       .max_reply_bytes = max_reply_bytes};
   if (!call.model.api_key.empty())
     request.headers.emplace_back("Authorization", "Bearer " + call.model.api_key);
-  return http::post(std::move(request));
+  http::Client client;
+  client.start(call.id, std::move(request));
+  for (;; transactions.give_way()) {
+    auto finished = client.wait(1s);
+    if (!finished.empty()) return std::move(finished.front().reply);
+  }
 }
 
 // An admin who has removed the model, or switched this use off, wants no answer that was on its way.
@@ -136,7 +141,7 @@ void run(pg::Transactions& transactions) {
     std::optional<Call> call;
     transactions.run([&] { call = claim(); });
     if (!call) return;
-    const http::Reply reply = send(*call);
+    const http::Reply reply = send(*call, transactions);
     transactions.run([&] { finish(*call, reply); });
   } while (!transactions.turn_is_over());
 }

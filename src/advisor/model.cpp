@@ -3,10 +3,12 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "delivery/http.hpp"
+#include "delivery/sender.hpp"
 #include "pg/call.hpp"
 #include "pg/guard.hpp"
 #include "pg/job.hpp"
 #include "pg/sql.hpp"
+#include "routing/arguments.hpp"
 #include "settings/settings.hpp"
 
 namespace epicenter::advisor {
@@ -93,13 +95,10 @@ Duration call_timeout() { return model_timeout.duration().value(); }
 // Each call replaces everything, so a key never follows a new URL unasked.
 EPICENTER_FUNCTION(set_language_model)(pg::Call& call) {
   const std::string_view url = trim(call.text(0));
-  const std::string_view model = trim(call.text(1));
+  const std::string model = routing::required_text(call.text(1), "model", max_model_bytes);
   const std::string_view api_key = trim(call.field(2).text());
   const std::string_view options = call.field(3).null() ? "{}" : call.text(3);
   http::check_url(url);
-  if (model.empty() || model.size() > max_model_bytes) {
-    throw Error{sqlstate::invalid_value, "model must be a name of 1 to " + count_of(max_model_bytes, "byte")};
-  }
   if (!api_key.empty()) http::check_token(api_key, "api_key");
   check_options(options);
 
@@ -108,14 +107,8 @@ EPICENTER_FUNCTION(set_language_model)(pg::Call& call) {
       ON CONFLICT (only_row) DO UPDATE
       SET url = $1, server = $2, model = $3, api_key = $4, options = $5, revision = DEFAULT)",
             {chat_endpoint(url), http::origin(url), model, pg::or_null(api_key), pg::Jsonb{options}});
-  // As with a first destination, this makes this database the one that may send.
-  pg::query(
-      "SELECT epicenter_internal.set_sending(NULL) FROM epicenter_internal.sending "
-      "WHERE held_because IS NULL AND NOT noticed");
-  if (!pg::query("SELECT epicenter_internal.clock_running()").value<bool>()) {
-    pg::warning("no worker or schedule is running, so the model will not be called",
-                "Add pg_epicenter to shared_preload_libraries, or run CALL epicenter.tick() every minute.");
-  }
+  delivery::become_sender_if_first();
+  delivery::warn_unless_sending("the model will not be called");
   pg::wake_workers();
 }
 

@@ -1,5 +1,7 @@
 #include "cli/output.hpp"
 
+#include "core/base/rapidjson_checks.hpp"
+// After the checks.
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 #include <unicode/uchar.h>

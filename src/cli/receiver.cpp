@@ -45,41 +45,36 @@ Reply Receiver::readiness() {
 }
 
 Reply Receiver::answer(const std::string& sql, const Parameters& parameters) {
+  std::optional<Database> database = take_turn();
+  Reply reply{200};
   try {
-    return {200, run(sql, parameters), {}};
-  } catch (const DatabaseError& error) {
-    return reply_to(error);
-  }
-}
-
-std::string Receiver::run(const std::string& sql, const Parameters& parameters) {
-  std::optional<Database> database = take_idle();
-  if (!database) database.emplace(target_, timeout_);
-  try {
-    std::string answer = database->query(sql, parameters).text();
-    put_back(*database);
-    return answer;
+    // The server may have restarted, or closed a connection for being idle, since the last request.
+    if (!database || database->closed_by_server()) database.emplace(target_, timeout_);
+    reply.json = database->query(sql, parameters).text();
   } catch (const DatabaseError& error) {
     // After a failover the old primary still answers, read-only, and a new connection finds the new one.
-    if (database->connected() && error.code() != "25006") put_back(*database);
+    if (database && (!database->connected() || error.code() == "25006")) database.reset();
+    reply = reply_to(error);
+  } catch (...) {
+    end_turn(std::nullopt);
     throw;
   }
+  end_turn(std::move(database));
+  return reply;
 }
 
-// The server may have restarted, or closed a connection for being idle, since the last request.
-std::optional<Database> Receiver::take_idle() {
-  const std::lock_guard lock{mutex_};
-  while (!idle_.empty()) {
-    Database database = std::move(idle_.back());
-    idle_.pop_back();
-    if (!database.closed_by_server()) return database;
-  }
-  return std::nullopt;
+std::optional<Database> Receiver::take_turn() {
+  std::unique_lock lock{mutex_};
+  turn_ended_.wait(lock, [&] { return !free_.empty(); });
+  std::optional<Database> database = std::move(free_.back());
+  free_.pop_back();
+  return database;
 }
 
-void Receiver::put_back(Database& database) {
+void Receiver::end_turn(std::optional<Database> database) {
   const std::lock_guard lock{mutex_};
-  idle_.push_back(std::move(database));
+  free_.push_back(std::move(database));
+  turn_ended_.notify_one();
 }
 
 }  // namespace epicenter::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -21,7 +22,7 @@ struct Reply {
 
 Reply refusal(int status, const Error& error);
 
-// Safe to share between threads. It keeps a connection for each request that was in flight at once.
+// Safe to share between threads, which take turns at a few database connections.
 class Receiver {
  public:
   Receiver(std::string target, std::chrono::seconds timeout)
@@ -35,15 +36,18 @@ class Receiver {
   Reply readiness();
 
  private:
+  static constexpr std::size_t max_connections = 8;
+
   Reply answer(const std::string& sql, const Parameters& parameters);
-  std::string run(const std::string& sql, const Parameters& parameters);
-  std::optional<Database> take_idle();
-  void put_back(Database& database);
+  std::optional<Database> take_turn();
+  void end_turn(std::optional<Database> database);
 
   std::string target_;
   std::chrono::seconds timeout_;
   std::mutex mutex_;
-  std::vector<Database> idle_;
+  std::condition_variable turn_ended_;
+  // The free places, each with its connection if it has one. The last used is taken first.
+  std::vector<std::optional<Database>> free_{max_connections};
 };
 
 }  // namespace epicenter::cli

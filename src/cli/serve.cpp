@@ -20,8 +20,8 @@ using httplib::ContentReader;
 using httplib::Request;
 using httplib::Response;
 
-// Also the most connections that it makes to the database.
-constexpr std::size_t thread_count = 8;
+// Far more than the database connections, since a slow sender keeps its thread while it sends.
+constexpr std::size_t thread_count = 128;
 constexpr std::size_t max_path_bytes = 200;
 
 struct Address {

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/messages/compose.hpp"
 #include "delivery/options.hpp"
+#include "delivery/sender.hpp"
 #include "pg/call.hpp"
 #include "pg/guard.hpp"
 #include "pg/sql.hpp"
@@ -16,17 +17,6 @@ namespace {
 using routing::Service;
 
 constexpr std::size_t max_name_bytes = 200;
-
-void warn_unless_sending() {
-  if (!pg::query("SELECT FROM epicenter_internal.sending WHERE held_because IS NOT NULL").empty()) {
-    pg::warning("this database's messages are held",
-                "Call epicenter.resume_delivery() if it should send them.");
-  }
-  if (!pg::query("SELECT epicenter_internal.clock_running()").value<bool>()) {
-    pg::warning("no worker or schedule is running, so no message will be sent",
-                "Add pg_epicenter to shared_preload_libraries, or run CALL epicenter.tick() every minute.");
-  }
-}
 
 // Readers see names, and 'off' is how summary_to names none.
 std::string new_name(std::string_view text) {
@@ -53,9 +43,7 @@ EPICENTER_FUNCTION(add_destination)(pg::Call& call) {
   const Service service = options.check(keyword(call.text(1)));
   const auto secret = service == Service::webhook ? options.make_secret() : std::nullopt;
 
-  // The first destination makes this database the one that may send.
-  pg::query(R"(SELECT epicenter_internal.set_sending(NULL) FROM epicenter_internal.sending
-               WHERE held_because IS NULL AND NOT noticed)");
+  become_sender_if_first();
   if (pg::query("INSERT INTO epicenter_internal.destination VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
                 {name, spell(service), pg::Jsonb{options.json()}})
           .processed() == 0) {
@@ -64,7 +52,7 @@ EPICENTER_FUNCTION(add_destination)(pg::Call& call) {
                 {},
                 "Change it with epicenter.alter_destination()."};
   }
-  warn_unless_sending();
+  warn_unless_sending("no message will be sent");
   call.returns(secret);
 }
 
@@ -118,7 +106,7 @@ EPICENTER_FUNCTION(test_destination)(pg::Call& call) {
     message.about = {id};
     routing::enqueue(message, messages::compose_test(name, message.purpose));
   }
-  warn_unless_sending();
+  warn_unless_sending("no message will be sent");
   call.returns(id);
 }
 

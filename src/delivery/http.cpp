@@ -226,15 +226,4 @@ std::vector<Client::Finished> Client::wait(Duration at_most) {
   }
 }
 
-std::size_t Client::in_flight() const { return state_->transfers.size(); }
-
-Reply post(Request request) {
-  Client client;
-  client.start(0, std::move(request));
-  for (;;) {
-    auto finished = client.wait(std::chrono::seconds{1});
-    if (!finished.empty()) return std::move(finished.front().reply);
-  }
-}
-
 }  // namespace epicenter::http

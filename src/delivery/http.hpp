@@ -57,14 +57,9 @@ class Client {
   // Returns once some request has finished, or after `at_most` with nothing. Throws when cancelled.
   std::vector<Finished> wait(Duration at_most);
 
-  std::size_t in_flight() const;
-
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// One request, start to finish.
-Reply post(Request request);
 
 }  // namespace epicenter::http

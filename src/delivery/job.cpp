@@ -5,6 +5,7 @@
 #include <set>
 
 #include "delivery/requests.hpp"
+#include "delivery/sender.hpp"
 #include "pg/sql.hpp"
 #include "routing/plans.hpp"
 
@@ -21,9 +22,11 @@ constexpr int max_in_flight = 256;
 constexpr Duration look_for_more_every = 200ms;
 constexpr Duration slow_after = 1s;
 
-// Slack takes about one message a second, and says when to slow down.
-int at_once(Service service) {
-  return service == Service::slack_webhook || service == Service::slack_bot ? 1 : 32;
+constexpr int max_in_flight_to_one = 32;
+
+// Slack takes about one message a second a channel.
+bool needs_pacing(Service service) {
+  return service == Service::slack_webhook || service == Service::slack_bot;
 }
 
 // One turn of the job. Requests run side by side, and each is replaced as soon as it ends.
@@ -33,19 +36,20 @@ class Courier {
 
   void run() {
     std::vector<http::Client::Finished> finished;
-    for (bool claimed = true; claimed || !in_flight_.empty();) {
+    for (bool claimed = true; claimed || awaiting_pace_ || !in_flight_.empty();) {
       ready_.clear();
+      awaiting_pace_ = false;
       transactions_.run([&] {
         routing::prefer_indexes();
         for (const auto& [id, reply] : finished) record(id, reply);
-        claimed = may_claim() && outbox::may_send() && claim();
+        claimed = may_claim() && may_send() && claim();
       });
       for (auto& [parcel, request] : ready_) {
         const std::int64_t id = parcel.id;
         client_.start(id, std::move(request));
         in_flight_[id] = {std::move(parcel), Clock::now()};
       }
-      const bool more_at_once = in_flight_.empty() || (claimed && ready_.empty());
+      const bool more_at_once = (in_flight_.empty() && !awaiting_pace_) || (claimed && ready_.empty());
       finished = client_.wait(more_at_once ? 0s : look_for_more_every);
     }
   }
@@ -79,15 +83,21 @@ class Courier {
   bool claim() {
     outbox::take_up_revisions();
     const std::vector<outbox::Queue> queues = outbox::queues();
+    if (queues.empty()) return false;
+    const int share = std::clamp(max_in_flight / static_cast<int>(queues.size()), 1, max_in_flight_to_one);
     std::map<std::string, int> busy;
     for (const auto& [id, flight] : in_flight_) ++busy[flight.parcel.destination];
     bool claimed = false;
-    for (const auto& [destination, service] : queues) {
-      const int share = std::clamp(max_in_flight / static_cast<int>(queues.size()), 1, at_once(service));
-      const int room = share - busy[destination];
+    for (const auto& [destination, service, paced] : queues) {
+      const int room = (needs_pacing(service) ? 1 : share) - busy[destination];
       if (room <= 0 || slow_.contains(destination)) continue;
+      if (paced) {
+        awaiting_pace_ = true;
+        continue;
+      }
       for (Parcel& parcel : outbox::claim(destination, room)) {
         claimed = true;
+        if (needs_pacing(service) && parcel.obstacle.empty()) outbox::pace(destination);
         dispatch(std::move(parcel));
       }
     }
@@ -116,6 +126,7 @@ class Courier {
   std::vector<std::pair<Parcel, http::Request>> ready_;  // claimed, and sent once that has committed
   std::map<std::int64_t, Flight> in_flight_;
   std::set<std::string> slow_;
+  bool awaiting_pace_ = false;  // worth staying for, since the next tick() may be a minute away
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ constexpr Duration lease_beyond_timeout = 20s;
 constexpr Duration longest_backoff = 5min;
 constexpr Duration longest_retry_after = 6h;
 constexpr Duration give_up_after = 24h;
+constexpr int paced_burst = 3;
 
 // 1, 2, 4 ... seconds.
 Duration backoff(int attempt) {
@@ -127,24 +128,6 @@ std::optional<Time> next_due() {
   return due ? std::optional{std::max(*due, pg::transaction_start())} : std::nullopt;
 }
 
-bool may_send() {
-  const pg::Result state = pg::query("SELECT held_because IS NULL, noticed FROM epicenter_internal.sending");
-  const bool may = state[0].get<bool>(0);
-  // An admin may be calling resume_delivery() at this moment, and their row wins.
-  if (!may && !state[0].get<bool>(1) &&
-      pg::query(R"(
-          INSERT INTO epicenter_internal.sender AS s (database_oid, held_because)
-          SELECT oid, 'restored' FROM epicenter_internal.this_database
-          ON CONFLICT (only_row) DO UPDATE SET database_oid = excluded.database_oid, held_because = 'restored'
-          WHERE s.database_oid <> excluded.database_oid)")
-              .processed() > 0) {
-    pg::log("pg_epicenter: database " +
-            in_quotes(pg::query("SELECT current_database()").value<std::string>()) +
-            " was restored or copied, so its messages are held until epicenter.resume_delivery()");
-  }
-  return may;
-}
-
 // What failed is tried again if it still matters: a first message while its incident is open, and a
 // follow-up while nothing later has overtaken it.
 void take_up_revisions() {
@@ -152,7 +135,7 @@ void take_up_revisions() {
       INSERT INTO epicenter_internal.destination_state (name, revision)
       SELECT name, revision FROM epicenter_internal.destination
       EXCEPT SELECT name, revision FROM epicenter_internal.destination_state ORDER BY 1
-      ON CONFLICT (name) DO UPDATE SET revision = excluded.revision, paused_until = NULL, gone = false
+      ON CONFLICT (name) DO UPDATE SET revision = excluded.revision, paused_until = NULL, paced_until = NULL, gone = false
       RETURNING name)")
                            .column<std::string>();
   if (revised.empty()) return;
@@ -189,11 +172,12 @@ std::vector<Queue> queues() {
           SELECT (SELECT min(destination) FROM epicenter_internal.message
                   WHERE status = 'pending' AND destination > queue.destination)
           FROM queue WHERE destination IS NOT NULL)
-      SELECT q.destination, coalesce(d.service, 'pagerduty') FROM queue q
+      SELECT q.destination, coalesce(d.service, 'pagerduty'), (s.paced_until > clock_timestamp()) IS TRUE
+      FROM queue q
       LEFT JOIN epicenter_internal.destination d ON d.name = q.destination
       LEFT JOIN epicenter_internal.destination_state s ON s.name = q.destination
       WHERE q.destination IS NOT NULL AND (s.paused_until > clock_timestamp()) IS NOT TRUE)")) {
-    all.push_back({row.get<std::string>(0), stored<Service>(row[1].text())});
+    all.push_back({row.get<std::string>(0), stored<Service>(row[1].text()), row.get<bool>(2)});
   }
   return all;
 }
@@ -222,6 +206,15 @@ std::vector<Parcel> claim(const std::string& destination, int at_most) {
                opens_alert(parcel) ? std::optional{parcel.options.json()} : std::nullopt});
   }
   return parcels;
+}
+
+// Whoever has the row locked is pacing or pausing it.
+void pace(const std::string& destination) {
+  pg::query(R"(UPDATE epicenter_internal.destination_state
+               SET paced_until = greatest(paced_until + interval '1 second', clock_timestamp() - $2)
+               WHERE name = (SELECT name FROM epicenter_internal.destination_state WHERE name = $1
+                             FOR UPDATE SKIP LOCKED))",
+            {destination, Duration{(paced_burst - 2) * 1s}});
 }
 
 void record(const Parcel& parcel, const Verdict& verdict, std::optional<Duration> retry_after) {

@@ -31,21 +31,22 @@ namespace outbox {
 
 std::optional<Time> next_due();
 
-// Whether this database may send. A restored one says in the log, once, that it may not.
-bool may_send();
-
 // Acts on destinations that an admin has changed or retried.
 void take_up_revisions();
 
 struct Queue {
   std::string destination;
   routing::Service service;
+  bool paced;  // it has had its messages for the moment, and takes another within a second
 };
 // The destinations that have messages pending and have not asked for a pause.
 std::vector<Queue> queues();
 
 // Pages first.
 std::vector<Parcel> claim(const std::string& destination, int at_most);
+
+// Counts a message against a destination that takes a short burst, and then one a second.
+void pace(const std::string& destination);
 
 void record(const Parcel& parcel, const messages::Verdict& verdict, std::optional<Duration> retry_after = {});
 

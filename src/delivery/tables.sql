@@ -4,6 +4,7 @@ CREATE TABLE epicenter_internal.destination_state (
     name         text PRIMARY KEY,
     revision     uuid NOT NULL,  -- the last one acted on
     paused_until timestamptz,    -- it asked us to slow down
+    paced_until  timestamptz,    -- Slack's next message would come too soon
     gone         boolean NOT NULL DEFAULT false);
 SELECT pg_extension_config_dump('epicenter_internal.destination_state', 'WHERE false');
 

@@ -19,6 +19,10 @@ class Transactions {
 
   // True once the job has had its turn. It then finishes what it has claimed, claims no more, and returns.
   virtual bool turn_is_over() const = 0;
+
+  // A job that no page depends on calls this about once a second while it waits on the network. Where the
+  // jobs share one process, the urgent ones run meanwhile.
+  virtual void give_way() = 0;
 };
 
 // Several processes can run one job at once, so a job claims its work with a lease or a lock.

@@ -121,6 +121,12 @@ void JobTransactions::run(const std::function<void()>& body) {
   if (problem) throw Error(sqlstate::internal, problem->message);
 }
 
+void JobTransactions::give_way() {
+  auto own_turn = turn_is_over_;
+  urgent_jobs_();
+  begin_turn(std::move(own_turn));
+}
+
 void JobTransactions::begin() const {
   guard([&] {
     SetCurrentStatementStartTimestamp();

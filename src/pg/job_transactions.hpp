@@ -40,6 +40,8 @@ class JobTransactions : public Transactions {
   void run(const std::function<void()>& body) override;
   bool turn_is_over() const override { return turn_is_over_(); }
   void begin_turn(std::function<bool()> is_over) { turn_is_over_ = std::move(is_over); }
+  void give_way() override;
+  void give_way_to(std::function<void()> urgent_jobs) { urgent_jobs_ = std::move(urgent_jobs); }
 
  private:
   void begin() const;
@@ -47,6 +49,7 @@ class JobTransactions : public Transactions {
 
   MemoryContextData* procedure_memory_ = nullptr;  // outlasts its commits; null in a worker
   std::function<bool()> turn_is_over_ = [] { return false; };
+  std::function<void()> urgent_jobs_ = [] {};
 };
 
 }  // namespace epicenter::pg

@@ -13,14 +13,17 @@ std::optional<Incident> load_row(std::int64_t id) {
   const pg::Result rows = pg::query(R"(
       SELECT i.id, i.status, i.title, coalesce(model.body, ''), i.root_asset, coalesce(i.root_kind, ''),
              i.root_inferred, coalesce(epicenter_internal.owner_of(i.root_asset), ''), coalesce(i.assignee, ''),
-             i.failing_assets, i.downstream_count, i.opened_at, i.snoozed_until, i.recovering_since, i.resolved_at,
+             i.failing_assets, i.downstream_count, i.opened_at,
+             CASE WHEN log.last_snooze > coalesce(log.last_move, 0) THEN i.snoozed_until END,
+             i.recovering_since, i.resolved_at,
              coalesce(i.resolution, ''), coalesce(i.evidence, ''), coalesce(log.last, 0), coalesce(ack.id, 0),
-             coalesce(ack.actor, ''), coalesce(log.last_change > ack.id, false), i.severity
+             coalesce(ack.actor, ''), coalesce(greatest(log.last_move, log.last_severity) > ack.id, false), i.severity
       FROM epicenter_internal.incident i
       CROSS JOIN LATERAL (
           SELECT max(id) AS last, max(id) FILTER (WHERE action = 'acknowledged') AS last_ack,
-                 max(id) FILTER (WHERE action IN ('severity', 'promoted', 'inferred', 'withdrawn', 'assigned'))
-                     AS last_change
+                 max(id) FILTER (WHERE action = 'snoozed') AS last_snooze,
+                 max(id) FILTER (WHERE action = 'severity') AS last_severity,
+                 max(id) FILTER (WHERE action IN ('promoted', 'inferred', 'withdrawn', 'assigned')) AS last_move
           FROM epicenter_internal.activity WHERE incident_id = i.id) AS log
       LEFT JOIN epicenter_internal.model_description model
           ON model.incident_id = i.id AND model.root_asset = i.root_asset
@@ -39,7 +42,7 @@ std::optional<Incident> load_row(std::int64_t id) {
 }
 
 // A check cools down from the last time that anyone was asked to act on an earlier incident of its own,
-// unless it has since become worse.
+// unless it has since become worse, or was a mere symptom then and is the root now.
 void load_failures(Incident& incident, const graph::Graph& graph, const Policy& policy, Time now) {
   const pg::Result rows =
       pg::query(R"(
@@ -55,6 +58,8 @@ void load_failures(Incident& incident, const graph::Graph& graph, const Policy& 
                    AND (earlier.monitor, earlier.column_name) IS NOT DISTINCT FROM (f.monitor, f.column_name)
                    AND m.created_at - $2 > '0' AND m.status <> 'failed'
                    AND m.event IN ('root_cause', 'root_silenced', 'late_failure')
+                   AND (earlier.is_root OR NOT f.is_root OR m.event <> 'root_cause'
+                        OR m.payload ->> 'root_asset' = f.asset)
                    AND array_position('{info,warning,critical}', m.severity)
                        >= array_position('{info,warning,critical}', f.severity)) END
       FROM epicenter_internal.failure f WHERE f.incident_id = $1

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t max_text_bytes = 2000;
 constexpr std::size_t max_kinds = 100;
+constexpr std::size_t max_time_zone_bytes = 100;
 
 std::string require_asset(std::string_view name) {
   return pg::query("SELECT epicenter_internal.require_asset($1)", {name}).value<std::string>();
@@ -61,7 +62,7 @@ std::optional<std::vector<std::string>> read_kinds(const pg::Call& call, int pos
 std::string require_time_zone(std::string_view name) {
   const auto zone = pg::query(R"(SELECT name FROM pg_timezone_names
                                  WHERE lower(name) = lower($1) AND (name LIKE '%/%' OR name IN ('UTC', 'GMT')))",
-                              {trim(name)})
+                              {required_text(name, "time_zone", max_time_zone_bytes)})
                         .value<std::optional<std::string>>();
   if (zone) return *zone;
   throw Error{sqlstate::invalid_value,

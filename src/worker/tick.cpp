@@ -21,7 +21,9 @@ constexpr auto budget = 40s;
 
 class Tick {
  public:
-  explicit Tick(pg::JobTransactions& transactions) : transactions_(transactions) {}
+  explicit Tick(pg::JobTransactions& transactions) : transactions_(transactions) {
+    transactions_.give_way_to([this] { run_urgent_jobs(); });
+  }
 
   // Pages go out first, and again after each turn of slow work, which may have raised alerts.
   void run() {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include "core/base/error.hpp"
 #include "core/base/printable.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/json.hpp"
@@ -18,16 +17,6 @@ using formats::Shape;
 
 constexpr std::size_t max_reason_bytes = 300;
 constexpr std::size_t max_description_bytes = 1000;
-
-std::optional<Json> parse_object(std::string_view text, const Shape& shape) {
-  try {
-    std::vector<Json> values = formats::read_json(text, shape, [](int /*tag*/, Json& /*object*/) {});
-    if (values.size() == 1 && values.front().is_object()) return std::move(values.front());
-    return std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
 
 // A server that does not enforce the schema passes on the model's reasoning and its Markdown fence.
 std::string_view unwrapped(std::string_view content) {
@@ -50,21 +39,21 @@ std::string_view unwrapped(std::string_view content) {
 Json answer_in(std::string_view body) {
   static const Shape completion{"", {{"choices", {"finish_reason", {"message", {"content", "refusal"}}}}}};
   static const Shape answer{"", {{"*", {"*"}}}};
-  const std::optional<Json> reply = parse_object(body, completion);
-  if (!reply || !(*reply)["choices"].is_array() || (*reply)["choices"].items.empty()) {
+  const Json reply = formats::read_object(body, completion);
+  if (!reply["choices"].is_array() || reply["choices"].items.empty()) {
     throw BadReply{"the reply is not a chat completion: check the URL"};
   }
-  const Json& choice = (*reply)["choices"].items.front();
+  const Json& choice = reply["choices"].items.front();
   const std::string& ending = choice["finish_reason"].text;
   if (ending == "length")
     throw BadReply{"the reply was cut off: give the model a larger context or token limit"};
   if (ending == "content_filter" || !choice["message"]["refusal"].text.empty()) {
     throw BadReply{"the model refused to answer"};
   }
-  std::optional<Json> said = parse_object(unwrapped(choice["message"]["content"].text), answer);
-  if (!said)
+  Json said = formats::read_object(unwrapped(choice["message"]["content"].text), answer);
+  if (said.is_null())
     throw BadReply{"the answer is not one whole JSON object: the server may not support response_format"};
-  return std::move(*said);
+  return said;
 }
 
 void require(bool holds, const char* rule) {

@@ -231,6 +231,15 @@ std::vector<Json> read_json(std::string_view text, const Shape& shape,
   return keeper.take();
 }
 
+Json read_object(std::string_view text, const Shape& shape) {
+  try {
+    std::vector<Json> values = read_json(text, shape, [](int /*tag*/, Json& /*object*/) {});
+    return values.size() == 1 && values.front().is_object() ? std::move(values.front()) : Json{};
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 std::string json_object(const std::vector<std::pair<std::string_view, std::string_view>>& members) {
   rapidjson::StringBuffer buffer;
   rapidjson::Writer writer{buffer};

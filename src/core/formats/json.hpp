@@ -63,6 +63,9 @@ std::vector<Json> read_json(std::string_view text, const Shape& shape,
                             FunctionRef<void(int tag, Json& object)> hand_over,
                             const Storable& storable = {});
 
+// For a server's reply: null unless the text is one JSON object.
+Json read_object(std::string_view text, const Shape& shape);
+
 // A JSON object of strings, without the empty ones.
 std::string json_object(const std::vector<std::pair<std::string_view, std::string_view>>& members);
 

@@ -136,6 +136,8 @@ class Recorder {
         state_.doubts.stronger.push_back(failure_);
       }
       const std::optional<Time> cleared_at = failure.cleared_at;
+      // Getting worse is as much news to its owner as joining.
+      if (alert_.severity > failure.severity) failure.joined_at = state_.clock;
       take_as_latest(failure);
       if (cleared_at && failure.firing) notice_relapse(failure, alert_.moment.at - *cleared_at);
       // A monitor that is the kind cannot change it, though it may spell it another way.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/printable.hpp"
 #include "core/base/text.hpp"
 #include "core/messages/json_writer.hpp"
 
@@ -36,7 +37,7 @@ std::string fit(Write write) {
 }
 
 std::string cut(std::string_view text, std::size_t max_bytes) {
-  return one_line(shorten(trim(text), max_bytes));
+  return printable_line(shorten(trim(text), max_bytes));
 }
 
 class Lines {
@@ -128,9 +129,9 @@ class Wording {
       case Event::root_silenced:
         return "Messages about the root cause are held back, so its owner has not been told.";
       case Event::late_failure:
-        return "This began " +
+        return "This began or got worse " +
                std::string{incident_.recovering_since ? "after the root cause cleared"
-                                                      : "long after the incident did"} +
+                                                      : "long after the incident opened"} +
                ", so it may have a cause of its own.";
       case Event::reassigned:
         return "This incident now " + whose + ".";

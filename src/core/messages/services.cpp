@@ -1,7 +1,6 @@
 #include "core/messages/services.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <vector>
 
@@ -21,8 +20,8 @@ using Result = Verdict::Result;
 constexpr std::size_t slack_header_bytes = 150;
 constexpr std::size_t slack_section_bytes = 3000;
 constexpr std::size_t slack_text_bytes = 4000;
-constexpr std::size_t slack_sections =
-    3;  // about 13,000 characters of blocks are refused, whatever their number
+// About 13,000 characters of blocks are refused, whatever their number.
+constexpr std::size_t slack_sections = 3;
 constexpr std::size_t pagerduty_summary_bytes = 1024;
 
 // A mention is <!channel> to Slack, and a bare @channel to the servers that imitate it.
@@ -84,11 +83,6 @@ std::string_view pagerduty_severity(const Outgoing& message) {
   return asks_to_act(message.event) && message.severity != "info" ? "warning" : "info";
 }
 
-template <std::size_t size>
-bool is_one_of(std::string_view word, const std::array<std::string_view, size>& words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 // Slack's error codes are safe to show, and anything else that comes back is not.
 bool is_slack_code(std::string_view text) {
   return !text.empty() && text.size() <= 50 &&
@@ -101,34 +95,20 @@ std::string word_of(const formats::Json& value) {
   return printable && value.text.size() <= 100 ? value.text : "";
 }
 
-// Null unless it is one JSON value.
-formats::Json read_slack_reply(std::string_view body) {
-  try {
-    auto values =
-        formats::read_json(body, {"", {"ok", "channel", "ts", "error"}}, [](int, formats::Json&) {});
-    return values.size() == 1 ? std::move(values.front()) : formats::Json{};
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 // The Web API reports failure under status 200.
 Verdict judge_slack_reply(std::string_view body) {
-  const formats::Json reply = read_slack_reply(body);
+  const formats::Json reply = formats::read_object(body, {"", {"ok", "channel", "ts", "error"}});
   const std::optional<bool> ok = reply["ok"].boolean();
   if (!ok) return {Result::retry, "the reply is not Slack's"};
   if (*ok) return {Result::sent, {}, {word_of(reply["channel"]), word_of(reply["ts"])}};
   const std::string_view code = reply["error"].text;
   const std::string error = "Slack answered " + std::string{is_slack_code(code) ? code : "with an error"};
-  using Codes = std::string_view;
-  if (is_one_of(code, std::to_array<Codes>({"ratelimited", "rate_limited"})))
-    return {Result::throttled, error};
-  if (is_one_of(code,
-                std::to_array<Codes>({"message_not_found", "cant_update_message", "edit_window_closed"}))) {
+  if (code == "ratelimited" || code == "rate_limited") return {Result::throttled, error};
+  if (code == "message_not_found" || code == "cant_update_message" || code == "edit_window_closed") {
     return {Result::post_again, error};
   }
-  const bool passing = is_one_of(code, std::to_array<Codes>({"internal_error", "fatal_error",
-                                                             "service_unavailable", "request_timeout"}));
+  const bool passing = code == "internal_error" || code == "fatal_error" || code == "service_unavailable" ||
+                       code == "request_timeout";
   return {passing ? Result::retry : Result::refused, error};
 }
 

@@ -25,7 +25,7 @@ struct Failure {
   bool firing = true;
   bool is_root = false;
   bool inferred = false;
-  Time joined_at{};
+  Time joined_at{};                   // or fired again, or got worse
   std::optional<Time> cooldown_ends;  // set when an earlier incident has reported this check lately
 };
 
@@ -51,7 +51,7 @@ struct Incident {
   std::int64_t failing_assets = 0;
   std::int64_t downstream_count = 0;
   Time opened_at{};
-  std::optional<Time> snoozed_until;
+  std::optional<Time> snoozed_until;  // unset once the root or assignee has changed
   std::optional<Time> recovering_since;
   std::optional<Time> resolved_at;
   std::string resolution;

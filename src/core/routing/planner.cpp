@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/base/cancel.hpp"
 #include "core/base/text.hpp"
@@ -17,6 +18,7 @@ struct Need : Address {
   Severity severity = Severity::warning;
   Time since = Time::min();  // a message from before then cannot have said it
   std::vector<const Failure*> failures;
+  std::set<std::string_view> stand_ins;  // behind a silenced root, any of these owners may be the one told
 
   bool is_critical_page() const { return purpose == Purpose::page && severity == Severity::critical; }
 };
@@ -37,7 +39,10 @@ bool says(const Thread& thread, const Need& need, std::string_view lead) {
     case Event::root_cause:
       return thread.holds_lead() && message.lead == lead;
     case Event::root_silenced:
-      return thread.holds_lead() || (message.event == Event::root_silenced && !thread.closed);
+      return thread.holds_lead() || (message.event == Event::root_silenced && !thread.closed &&
+                                     std::ranges::any_of(need.stand_ins, [&](std::string_view owner) {
+                                       return message.tells(owner);
+                                     }));
     case Event::late_failure:
       return asks_to_act(message.event) && message.tells(need.owner);
     case Event::affected:
@@ -125,6 +130,16 @@ class Planner {
     return route != nullptr ? route : lead_;
   }
 
+  // An owner whose own failures have cleared is no longer looking at the incident.
+  std::set<std::string_view> owners_failing_at(Severity severity) const {
+    std::set<std::string_view> owners;
+    for (const Failure& failure : incident_.failures) {
+      if (!failure.firing || failure.severity < severity) continue;
+      if (const Route* route = route_for(failure)) owners.insert(route->owner);
+    }
+    return owners;
+  }
+
   void tell_lead() {
     const Failure& worst = *silences_.worst();
     const Failure* audible = silences_.worst_audible();
@@ -138,7 +153,10 @@ class Planner {
     if (hearer != nullptr) {
       Need need =
           need_of(*hearer, hearer == lead_ ? Event::root_cause : Event::root_silenced, audible->severity);
-      if (root_silence != nullptr) need.failures = {audible};
+      if (root_silence != nullptr) {
+        need.failures = {audible};
+        need.stand_ins = owners_failing_at(audible->severity);
+      }
       meet(need, nullptr);
       if (hearer == lead_ && lead_->purpose_at(worst.severity) == need.purpose) return;
     }
