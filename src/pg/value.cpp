@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/printable.hpp"
 #include "pg/datum.hpp"
 
 extern "C" {
@@ -101,8 +102,13 @@ Datum to_timestamp(std::int64_t micros) {
 
 std::string_view to_utf8(std::string_view text) {
   if (GetDatabaseEncoding() == PG_UTF8 || text.empty()) return text;
-  const char* converted =
-      guard([&] { return pg_server_to_any(text.data(), static_cast<int>(text.size()), PG_UTF8); });
+  const auto size = static_cast<int>(text.size());
+  // SQL_ASCII stores any bytes, and its left() cuts inside a character. One such row must not stop a page.
+  if (GetDatabaseEncoding() == PG_SQL_ASCII && !pg_verify_mbstr(PG_UTF8, text.data(), size, true)) {
+    const std::string valid = valid_utf8(text);
+    return guard([&] { return pnstrdup(valid.data(), valid.size()); });
+  }
+  const char* converted = guard([&] { return pg_server_to_any(text.data(), size, PG_UTF8); });
   return converted == text.data() ? text : converted;
 }
 

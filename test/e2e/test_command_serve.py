@@ -5,6 +5,7 @@ import gzip
 import http.client
 import json
 import shutil
+import socket
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -96,6 +97,22 @@ def test_it_takes_alertmanager_and_openlineage(db, serve):
     with ThreadPoolExecutor(20) as senders:
         assert set(senders.map(lambda n: server.send(ALERTMANAGER, webhook(f"t{n}")), range(40))) == {200}
     assert sorted(assets(db)[-40:]) == sorted(f"t{n}" for n in range(40))
+    assert db.value("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND usename <> user") <= 8
+
+
+def test_slow_senders_hold_up_no_other(db, serve):
+    server = serve(db)
+    body = webhook("slow")
+    head = f"POST {ALERTMANAGER} HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: {len(body)}\r\n\r\n"
+    with contextlib.ExitStack() as stack:
+        senders = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port))) for _ in range(20)]
+        for sender in senders:
+            sender.sendall(head.encode())
+        assert server.send(ALERTMANAGER, webhook("quick")) == 200
+        for sender in senders:
+            sender.sendall(body)
+            assert sender.recv(100).startswith(b"HTTP/1.1 200")
+    assert assets(db) == ["quick", "slow"]
 
 
 def test_it_refuses_what_it_should(db, serve):

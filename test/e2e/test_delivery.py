@@ -66,11 +66,11 @@ def test_retry_after_pauses_the_whole_destination_and_no_other(site):
     assert len(slack.accepted) == 3
 
 
-def test_a_burst_gets_past_slacks_rate_limit(site):
+def test_one_tick_paces_a_burst_within_slacks_rate_limit(site):
     slack = site.receiver(SlackWebhook, "*")
-    storm(site, 8)
-    site.drain()
-    assert len(set(slack.texts)) == len(slack.accepted) == 8
+    storm(site, 6)
+    site.tick()
+    assert len(set(slack.texts)) == len(slack.requests) == 6
 
 
 def test_a_refusal_is_final_and_shows_in_health_until_it_is_put_right(site):

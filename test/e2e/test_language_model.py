@@ -283,6 +283,21 @@ def test_pages_and_other_ticks_do_not_wait_for_the_model(ready, model):
     assert groups(db)[1] == TOGETHER[1]
 
 
+def test_a_tick_pages_while_it_waits_for_the_model(ready, model):
+    ready.psql(ROUTE)
+    configure(ready, group_wait="1 hour", model_timeout="5 minutes")
+    model.released.clear()
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(tick, ready)
+        wait_until(lambda: model.requests)
+        configure(ready, group_wait="0")
+        wait_until(lambda: ready.value("SELECT count(sent_at) FROM epicenter.notifications"))
+        assert ready.value("SELECT finished_at FROM epicenter.model_calls") is None
+        model.released.set()
+        waiting.result()
+    assert description(ready)[0] == "model"
+
+
 def test_workers_call_the_model_and_page_while_it_thinks(new_cluster, model):
     db = new_cluster(preload=True).create_database()
     db.psql(ROUTE)

@@ -156,7 +156,7 @@ def listen(site):
 
 
 def test_5000_members_with_awkward_text_fit_every_service(site):
-    awkward = '<!channel> @here & "}], \\ \n\x1b[2J \U0001f525é' * 30
+    awkward = '<!channel> @here & "}], \\ \n\x1b[2J \u202e\U0001f525é' * 30
     site.conn.execute(
         "INSERT INTO epicenter.lineage (upstream, downstream) "
         "SELECT 'raw', 'table_' || n || repeat('\U0001f525&<', CASE WHEN n < 99 THEN 200 ELSE 1 END) "
@@ -181,7 +181,7 @@ def test_5000_members_with_awkward_text_fit_every_service(site):
         site.call("remove_route", owner)
     assert [len(receiver.accepted) for receiver in receivers] == [2] * 4
     assert [(message["purpose"], message["failing_assets"]) for message in heard] == [("page", 5004), ("notice", 5004)]
-    assert "4,9" in heard[0]["text"] and "\x1b" not in heard[0]["text"]
+    assert "4,9" in heard[0]["text"] and not {"\x1b", "\u202e"} & set(heard[0]["text"])
 
 
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
@@ -191,3 +191,15 @@ def test_text_arrives_as_utf8_from_any_database(cluster, open_site, encoding):
     slack = site.prepare().receiver(SlackWebhook, "*")
     site.fire("café", message="@zoë: trop âgé")
     assert "café (probe): @\u200bzoë: trop âgé" in slack.texts[0]
+
+
+def test_a_message_that_is_not_utf8_stops_no_page(cluster, open_site):
+    site = open_site(cluster.create_database(encoding="SQL_ASCII"))
+    site.conn.execute("SET client_encoding = 'UTF8'")
+    hook = site.prepare().receiver(Webhook, "*")
+    site.alert("cut inside a character", message="x" + "é" * 2000)
+    site.conn.execute(r"INSERT INTO epicenter.alerts (asset, message) VALUES ('latin', E'caf\xe9')")
+    site.tick()
+    texts = {message["purpose"]: message["text"] for message in hook.messages}
+    assert "xéé" in texts["page"] and "caf\ufffd" in texts["notice"]
+    assert site.value("SELECT count(*) FROM epicenter.incidents, epicenter.preview_model_calls(id)") == 2

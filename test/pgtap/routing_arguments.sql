@@ -88,10 +88,11 @@ FROM (VALUES
     ($$set_operating_hours('team', 'all', NULL, '17:00', 'UTC')$$, '22004'),
     ($$set_operating_hours('team', 'all', '9:00', '17:00', 'EST')$$, '22023'),
     ($$set_operating_hours('team', 'all', '9:00', '17:00', 'UTC+5')$$, '22023'),
+    ($$set_operating_hours('team', 'all', '9:00', '17:00', repeat('z', 1500000))$$, '54000'),
     ($$remove_operating_hours('team')$$, '42704')
 ) v (call, state);
 
-SELECT epicenter.set_operating_hours('team', '{1,2,3}', '9:00', '24:00', 'europe/paris') \g /dev/null
+SELECT epicenter.set_operating_hours('team', '{1,2,"Wed"}', '9:00', '24:00', 'europe/paris') \g /dev/null
 SELECT results_eq('TABLE epicenter.operating_hours',
                   $$VALUES ('team', '{mon,tue,wed}'::text[], '9:00'::time, '24:00'::time, 'Europe/Paris')$$, 'hours are listed');
 SELECT epicenter.remove_operating_hours('team') \g /dev/null

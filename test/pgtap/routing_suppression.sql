@@ -31,6 +31,13 @@ CREATE PROCEDURE start_over() LANGUAGE sql AS $$
     TRUNCATE epicenter_internal.message, epicenter_internal.hold, epicenter_internal.mute, epicenter_internal.blackout
 $$;
 
+CREATE PROCEDURE age_a_day() LANGUAGE sql AS $$
+    UPDATE epicenter_internal.message SET created_at = created_at - interval '25 hours';
+    UPDATE epicenter_internal.failure SET joined_at = joined_at - interval '25 hours';
+    UPDATE epicenter_internal.incident SET opened_at = opened_at - interval '25 hours';
+    UPDATE epicenter_internal.stamp SET value = DEFAULT WHERE topic = 'incidents'
+$$;
+
 -- group_wait
 SELECT epicenter.configure('group_wait', NULL::text), alert('stays'), alert('blips') \g /dev/null
 SELECT is(plan_in(), '{}', 'nothing goes out during group_wait');
@@ -96,6 +103,12 @@ SELECT is(held(), '{"notice core cooldown held"}', 'for cooldown');
 SELECT is(plan_in('61 minutes'), '{"notice core"}', 'until it ends');
 SELECT epicenter.resolve(incident_of('core4')), alert('core4', 'critical') \g /dev/null
 SELECT is(plan_in(), '{"page core","resolved core"}', 'a check that has become worse is not held');
+INSERT INTO epicenter.lineage (upstream, downstream) VALUES ('core_up', 'night_down');
+SELECT alert('core_up'), alert('night_down'), plan_in(), epicenter.resolve(incident_of('core_up')), plan_in() \g /dev/null
+SELECT alert('core_up'), alert('night_down') \g /dev/null
+SELECT is(plan_in(), '{}', 'a cascade that comes again is held whole');
+SELECT epicenter.resolve(incident_of('core_up')), alert('night_down') \g /dev/null
+SELECT is(plan_in(), '{"page night"}', 'but a former symptom that fails alone has not been paged for yet');
 SELECT epicenter.configure('cooldown', 'off') \g /dev/null
 CALL start_over();
 
@@ -109,6 +122,8 @@ SELECT alert('core7', 'critical') \g /dev/null
 SELECT is(plan_in(), '{"page core"}', 'an acknowledged warning that turns critical pages');
 SELECT epicenter.assign(incident_of('core5'), 'night') \g /dev/null
 SELECT is(plan_in(), '{"page night"}', 'and so does an assignment');
+SELECT alert('night_down'), plan_in(), epicenter.snooze(incident_of('night_down'), '7 days'), alert('core_up') \g /dev/null
+SELECT is(plan_in(), '{"page core","update night"}', 'one team''s snooze does not hide a new root from another');
 CALL start_over();
 
 -- Late failures
@@ -121,12 +136,15 @@ SELECT alert('night3') \g /dev/null
 SELECT is(plan_in(), '{"page night"}', 'a failure that joins while recovering pages its own owner');
 SELECT alert('core8') \g /dev/null
 SELECT is(plan_in(), '{}', 'the root fires again');
-UPDATE epicenter_internal.message SET created_at = created_at - interval '25 hours';
-UPDATE epicenter_internal.failure SET joined_at = joined_at - interval '25 hours';
-UPDATE epicenter_internal.incident SET opened_at = opened_at - interval '25 hours';
-UPDATE epicenter_internal.stamp SET value = DEFAULT WHERE topic = 'incidents';
+CALL age_a_day();
 SELECT alert('loose') \g /dev/null
 SELECT is(plan_in(), '{"page *"}', 'so does one that joins a day after the last page');
+SELECT alert('night2', 'warning'), plan_in(), epicenter.acknowledge(incident_of('core8')), plan_in() \g /dev/null
+CALL age_a_day();
+SELECT alert('night3') \g /dev/null
+SELECT is(plan_in(), '{}', 'a repeat is no news');
+SELECT alert('night2', 'critical') \g /dev/null
+SELECT is(plan_in(), '{"page night"}', 'but a chronic warning that turns critical is');
 CALL start_over();
 
 -- The daily limit, at noon on a day far ahead

@@ -316,6 +316,16 @@ TEST_F(Routing, AMutedRootDoesNotSilenceItsMembers) {
   EXPECT_EQ(tick(1h), page_a);
 }
 
+TEST_F(Routing, BehindAMutedRootTheNextOwnerIsPagedOnceTheFirstHasNothingLeft) {
+  silence(Reason::mute, "a1", 24h);
+  for (const char* asset : {"a1", "b1", "c1"}) fail(asset);
+  tick();
+  incident.failures[1].firing = false;
+  EXPECT_EQ(tick(1min), Lines{"page root_silenced c-pager"});
+  incident.failures[1].firing = true;
+  EXPECT_EQ(tick(1min), nothing);
+}
+
 TEST_F(Routing, AMutedRootsOwnerHearsOfTheirUnmutedMember) {
   silence(Reason::mute, "a1", 1h);
   fail("a1");

@@ -44,9 +44,11 @@ void add_range(std::string_view text, std::set<int>& days) {
 
 }  // namespace
 
-std::vector<int> parse_weekdays(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+std::vector<int> parse_weekdays(std::string_view given) {
+  // An array literal arrives as text.
+  std::string list{given};
+  std::erase_if(list, [](char c) { return c == '{' || c == '}' || c == '"'; });
+  const std::string_view text = list;
   std::set<int> days;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t comma = std::min(text.find(',', start), text.size());
