@@ -52,7 +52,8 @@ EPICENTER_FUNCTION(admit_alert)(pg::Call& call) {
   const pg::Row row = trigger.new_row();
   if (is_restored(row)) return;
   const auto store = [&](int column, std::string_view text) {
-    if (text.empty() ? !row[column].null() : row[column].text() != text) trigger.set(column, pg::or_null(text));
+    if (text.empty() ? !row[column].null() : row[column].text() != text)
+      trigger.set(column, pg::or_null(text));
   };
 
   names::checked_display(row[column::asset].text(), "asset");

@@ -24,14 +24,31 @@ Alert read_alert(const pg::Row& row) {
           .expires_at = row.get<std::optional<Time>>(column::expires_at)};
 }
 
-void read_alerts(std::span<const std::int64_t> ids, FunctionRef<void(const Alert&)> visit) {
-  while (!ids.empty()) {
-    std::size_t run = 1;
-    while (run < ids.size() && ids[run] == ids[run - 1] + 1) ++run;
-    pg::Table{"alerts", "epicenter"}.scan_range("alerts_pkey", ids.front(), ids[run - 1],
-                                                [&](const pg::Row& row) { visit(read_alert(row)); });
-    ids = ids.subspan(run);
+StoredAlerts::StoredAlerts(std::vector<std::int64_t> ids) {
+  std::ranges::sort(ids);
+  alerts_.reserve(ids.size());
+  const auto keep = [&](const pg::Row& row) {
+    Alert& alert = alerts_.emplace_back(read_alert(row));
+    for (std::string_view* text : {&alert.asset, &alert.monitor, &alert.column, &alert.kind}) {
+      if (text->empty()) continue;
+      auto* copy = static_cast<char*>(texts_.allocate(text->size(), 1));
+      *text = {copy, text->copy(copy, text->size())};
+    }
+  };
+  constexpr std::int64_t nearby = 8;
+  for (auto first = ids.begin(); first != ids.end();) {
+    auto last = std::adjacent_find(first, ids.end(),
+                                   [](std::int64_t id, std::int64_t next) { return next - id > nearby; });
+    if (last == ids.end()) --last;
+    pg::Table{"alerts", "epicenter"}.scan_range("alerts_pkey", *first, *last, keep);
+    first = last + 1;
   }
+}
+
+const Alert* StoredAlerts::find(std::int64_t id) const {
+  const auto found =
+      std::ranges::lower_bound(alerts_, id, {}, [](const Alert& alert) { return alert.moment.alert_id; });
+  return found != alerts_.end() && found->moment.alert_id == id ? &*found : nullptr;
 }
 
 Time default_time() { return std::max(pg::transaction_start(), pg::statement_start()); }

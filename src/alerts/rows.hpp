@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <memory_resource>
+#include <vector>
 
 #include "core/alerts/alert.hpp"
-#include "core/base/function_ref.hpp"
 #include "pg/value.hpp"
 
 namespace epicenter::alerts {
@@ -35,8 +35,18 @@ bool is_restored(const pg::Row& row);
 
 Alert read_alert(const pg::Row& row);
 
-// Visits those of these alerts that exist. Runs of consecutive ids are read together.
-void read_alerts(std::span<const std::int64_t> ids, FunctionRef<void(const Alert&)> visit);
+// Alerts read by id. Those with nearby ids, as concurrent writers' are, share one index scan.
+class StoredAlerts {
+ public:
+  explicit StoredAlerts(std::vector<std::int64_t> ids);
+
+  // Null if it has been deleted.
+  const Alert* find(std::int64_t id) const;
+
+ private:
+  std::pmr::monotonic_buffer_resource texts_;
+  std::vector<Alert> alerts_;  // by id
+};
 
 // What occurred_at defaults to.
 Time default_time();

@@ -30,7 +30,7 @@ bool next_new_alert(pg::NewRows& rows) {
 void write_draft(incidents::Live& live, pg::NewRows& rows) {
   live.state.clock = pg::clock_time();
   if (drafts_have_piled_up(live)) settle_at_commit();
-  live.state.make_room(std::min(rows.size(), alerts_per_draft));
+  live.state.make_room(rows.size());
   std::vector<std::int64_t> alert_ids;
   do {
     const alerts::Alert alert = alerts::read_alert(rows.row());

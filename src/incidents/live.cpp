@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "alerts/rows.hpp"
+#include "core/base/cancel.hpp"
 #include "core/grouping/record.hpp"
 #include "core/grouping/regroup.hpp"
 #include "incidents/policy.hpp"
@@ -53,6 +54,8 @@ Live::Live(const settings::Stamps& loaded_stamps)
 
 void Live::catch_up() {
   pg::Horizon now = pg::snapshot_horizon();
+  // A lone writer need not read back what it wrote.
+  if (horizon.end == own_xid_) ++horizon.end;
   replay(read_drafts_between(horizon, now));
   horizon = std::move(now);
 }
@@ -81,12 +84,19 @@ bool Live::count(const Draft& draft) {
   return true;
 }
 
-void Live::replay(const std::vector<Draft>& drafts) {
+void Live::replay(std::vector<Draft> drafts) {
+  std::erase_if(drafts, [&](const Draft& draft) { return !count(draft); });
+  std::vector<std::int64_t> alert_ids;
+  for (const Draft& draft : drafts)
+    alert_ids.insert(alert_ids.end(), draft.alert_ids.begin(), draft.alert_ids.end());
+  state.make_room(alert_ids.size());
+  const alerts::StoredAlerts alerts{std::move(alert_ids)};
   for (const Draft& draft : drafts) {
-    if (!count(draft)) continue;
     state.clock = draft.created_at;
-    alerts::read_alerts(draft.alert_ids,
-                        [&](const alerts::Alert& alert) { grouping::record_findably(state, alert); });
+    for (const std::int64_t id : draft.alert_ids) {
+      poll();
+      if (const alerts::Alert* alert = alerts.find(id)) grouping::record_findably(state, *alert);
+    }
     grouping::replay(state, draft.decisions);
   }
 }
@@ -97,6 +107,7 @@ void Live::add_draft(std::vector<std::int64_t> alert_ids, grouping::Decisions de
   own_draft = {std::max(pg::subtransaction_id(), own_draft ? own_draft->subtransaction : 0),
                pg::current_command()};
   append_draft(draft);
+  own_xid_ = pg::transaction_id();
   count(draft);
 }
 

@@ -45,10 +45,11 @@ class Live {
   Time oldest_draft = Time::max();
 
  private:
-  void replay(const std::vector<Draft>& drafts);
+  void replay(std::vector<Draft> drafts);
   bool count(const Draft& draft);
 
   std::unique_ptr<Live> readable_;
+  std::int64_t own_xid_ = 0;  // of the last transaction that added a draft
 };
 
 // These run `use` under one snapshot, in which queries are read-only. A reader must change no more than

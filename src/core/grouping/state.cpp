@@ -48,6 +48,8 @@ std::string State::check_key(const Failure& failure) {
 }
 
 void State::make_room(std::size_t more_failures) {
+  // Many alerts can be repeats, so past this let it grow as needed.
+  more_failures = std::min<std::size_t>(more_failures, 20'000);
   if (more_failures <= failures.capacity()) return;
   const std::size_t total = failures.size() + more_failures;
   failures.reserve(total);
