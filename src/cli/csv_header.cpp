@@ -139,7 +139,7 @@ CsvHeader find_header(std::string_view text) {
         sqlstate::invalid_document, "found no CSV header of edges or alerts",
         "The file begins with " + in_quotes(start.substr(0, start.find_first_of("\r\n"))) + ".",
         "Edges need the columns upstream and downstream. Alerts need asset, with at least one of kind, "
-        "monitor, status, severity and message.");
+        "monitor, status, severity and message. JSON must begin with { or [.");
   }
   refuse_repeated_headings(*best);
   return *best;

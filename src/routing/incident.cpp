@@ -14,7 +14,7 @@ std::optional<Incident> load_row(std::int64_t id) {
       SELECT i.id, i.status, i.title, coalesce(model.body, ''), i.root_asset, coalesce(i.root_kind, ''),
              i.root_inferred, coalesce(epicenter_internal.owner_of(i.root_asset), ''), coalesce(i.assignee, ''),
              i.failing_assets, i.downstream_count, i.opened_at,
-             CASE WHEN log.last_snooze > coalesce(log.last_move, 0) THEN i.snoozed_until END,
+             CASE WHEN log.last_snooze > greatest(log.last_move, log.last_merge, 0) THEN i.snoozed_until END,
              i.recovering_since, i.resolved_at,
              coalesce(i.resolution, ''), coalesce(i.evidence, ''), coalesce(log.last, 0), coalesce(ack.id, 0),
              coalesce(ack.actor, ''), coalesce(greatest(log.last_move, log.last_severity) > ack.id, false), i.severity
@@ -22,6 +22,7 @@ std::optional<Incident> load_row(std::int64_t id) {
       CROSS JOIN LATERAL (
           SELECT max(id) AS last, max(id) FILTER (WHERE action = 'acknowledged') AS last_ack,
                  max(id) FILTER (WHERE action = 'snoozed') AS last_snooze,
+                 max(id) FILTER (WHERE action = 'absorbed') AS last_merge,
                  max(id) FILTER (WHERE action = 'severity') AS last_severity,
                  max(id) FILTER (WHERE action IN ('promoted', 'inferred', 'withdrawn', 'assigned')) AS last_move
           FROM epicenter_internal.activity WHERE incident_id = i.id) AS log

@@ -198,7 +198,7 @@ def alertmanager(folder, url):
         wait_until(post)
         yield post
     finally:
-        process.terminate()
+        process.kill()  # asked nicely, it takes seconds
         process.wait(30)
 
 

@@ -124,6 +124,10 @@ SELECT epicenter.assign(incident_of('core5'), 'night') \g /dev/null
 SELECT is(plan_in(), '{"page night"}', 'and so does an assignment');
 SELECT alert('night_down'), plan_in(), epicenter.snooze(incident_of('night_down'), '7 days'), alert('core_up') \g /dev/null
 SELECT is(plan_in(), '{"page core","update night"}', 'one team''s snooze does not hide a new root from another');
+SELECT alert('core_chronic', 'warning'), alert('night_acute'), plan_in(),
+       epicenter.snooze(incident_of('core_chronic'), '7 days') \g /dev/null
+INSERT INTO epicenter.lineage (upstream, downstream) VALUES ('core_chronic', 'night_acute');
+SELECT is(plan_in(), '{"page core","update night"}', 'nor does it swallow a paged incident that is merged in');
 CALL start_over();
 
 -- Late failures

@@ -51,7 +51,7 @@ struct Incident {
   std::int64_t failing_assets = 0;
   std::int64_t downstream_count = 0;
   Time opened_at{};
-  std::optional<Time> snoozed_until;  // unset once the root or assignee has changed
+  std::optional<Time> snoozed_until;  // unset after a merge, or a new root or assignee
   std::optional<Time> recovering_since;
   std::optional<Time> resolved_at;
   std::string resolution;
