@@ -6,8 +6,8 @@ import statistics
 import time
 from pathlib import Path
 
+from e2e.receivers import Webhook
 from harness import Cluster, Database, bench, wait_until
-from receivers import Webhook
 
 ALERT = "INSERT INTO epicenter.alerts (asset, severity) VALUES (%s, 'critical')"
 WORKERS = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'pg_epicenter worker'"

@@ -8,8 +8,8 @@ import sys
 import time
 from typing import Any
 
+from e2e.receivers import Webhook
 from harness import Database, bench, wait_until
-from receivers import Webhook
 
 TREES = 400
 TREE_SIZE = 50
