@@ -44,6 +44,7 @@ WRITES = [
     ["watch('nodes')", "unwatch('nodes')", "create_observer('o', '{{nodes}}')", "add_rule('o', 'volume')",
      "alter_rule('o', 'volume', '{{}}')", "alter_observer('o', every => '1 day')", "run_observer('o')",
      "remove_rule('o', 'volume')", "drop_observer('o')", "score_series(ARRAY[now()], ARRAY[1.0])"],
+    ["set_language_model('http://127.0.0.1:1/v1', 'none')", f"preview_model_calls({INCIDENT})", "remove_language_model()"],
     ["import_dbt_manifest({manifest})", "import_dbt_results({results})", "import_document({manifest})",
      "expect_report('dbt', '1 day')", "remove_source('dbt')"],
     ["import_openlineage({event})", "import_alertmanager({webhook})", "import_catalog_lineage()"],
@@ -99,13 +100,12 @@ class Databases:
             for which, (conn, values) in enumerate(self.prepared):
                 conn.execute("SELECT epicenter.clear_alert('nothing'); BEGIN")  # with its caches loaded
                 for number, statement in enumerate(statements):
-                    text = statement.format(**values).encode()
-                    times[number][which].append(1000 * bench.seconds(lambda: conn.execute(text, prepare=False)))
+                    times[number][which].append(warehouse.cpu_ms(conn, statement.format(**values)))
                 conn.execute(end.encode())
         return [[statistics.median(runs) for runs in statement] for statement in times]
 
     def row(self, title: str, statement: str, runs: int, base: int = 0, limit: float = 0) -> list[str]:
-        return describe(title, self.medians([statement], runs)[0], base, limit)
+        return describe(title, self.medians([statement], runs, "COMMIT")[0], base, limit)
 
 
 def describe(title: str, times: Sequence[float], base: int = 0, limit: float = 0) -> list[str]:
@@ -120,7 +120,7 @@ def main() -> None:
     options = parser.parse_args()
     large = warehouse.layered(options.assets, options.assets // 20)
 
-    with bench.server({"autovacuum": "off"}) as cluster:
+    with bench.server({"autovacuum": "off", "max_parallel_workers_per_gather": 0}) as cluster:
         databases = Databases([prepare(cluster, Graph("none", []), 0, 0), prepare(cluster, large, 0, 10_000),
                                prepare(cluster, large, options.history, 10_000)])
         conn = databases.prepared[0][0]
@@ -131,14 +131,14 @@ def main() -> None:
         untimed = {name for name, in functions} - {call.split("(")[0] for call in calls} - {"tick"}
         assert not untimed, f"no call for {untimed}"
 
-        print(f"{bench.machine(cluster)}. Milliseconds. Large: {options.assets:,} assets and 10,000 open failures. "
+        print(f"{bench.machine(cluster)}. Processor milliseconds. Large: {options.assets:,} assets and 10,000 open failures. "
               f"Old: the same, after {options.history:,} alerts.")
         sizes = ["Alone", "Large", "Old"]
         one_alert = f"INSERT INTO epicenter.alerts (asset, kind) VALUES ({ASSET}, 'format')"
         bench.print_table("Work that must not follow history", ["Work", *sizes, "Old to large (1.5x)"], [
             databases.row(title, statement, 15, 1, 1.5) for title, statement in (
-                ("sweep()", "SELECT epicenter.sweep()"), ("open_incidents", "TABLE epicenter.open_incidents"),
-                ("one insert", one_alert))])
+                ("one insert", one_alert), ("sweep()", "SELECT epicenter.sweep()"),
+                ("open_incidents", "TABLE epicenter.open_incidents"))])
 
         filtered = {view: OWN_FILTERS.get(view) or next((f"{column} = {value}" for column, value in FILTERS.items()
                                                          if column in columns), None) for view, columns in views}
@@ -154,7 +154,8 @@ def main() -> None:
         bench.print_table("Changing things", ["Function", *sizes, "Old to large"], [
             describe(call.split("(")[0] + "()", times, 1) for line in WRITES
             for call, times in zip(line, databases.medians([f"SELECT epicenter.{call}" for call in line], 3))])
-        idle = [1000 * bench.median_seconds(lambda: each.execute("CALL epicenter.tick()")) for each, _ in databases.prepared]
+        idle = [statistics.median(warehouse.cpu_ms(each, "CALL epicenter.tick()") for _ in range(7))
+                for each, _ in databases.prepared]
         bench.print_table("The clock", ["Procedure", *sizes, "Old to large"], [describe("tick(), idle", idle, 1)])
 
 

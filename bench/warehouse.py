@@ -14,7 +14,7 @@ from typing import Any
 
 import psycopg
 
-from harness import data_dir
+from harness import bench, data_dir
 
 Connection = psycopg.Connection[Any]
 LAYER = 5_000
@@ -82,6 +82,13 @@ def real_graphs() -> Iterator[Graph]:
 def unrelated_failures(assets: Sequence[str], count: int) -> list[tuple[str, str, str]]:
     """An asset, kind and column for failures that no rule joins, on the last of these assets."""
     return [(asset, "value_range", f"column_{number}") for number, asset in zip(range(count), reversed(assets))]
+
+
+def cpu_ms(conn: Connection, sql: str) -> float:
+    """The backend's processor time for one statement, planning included."""
+    before = bench.cpu_seconds(conn.info.backend_pid)
+    conn.execute(sql.encode(), prepare=False)
+    return (bench.cpu_seconds(conn.info.backend_pid) - before) * 1000
 
 
 def copy_rows(conn: Connection, target: str, rows: Iterable[Sequence[object]]) -> None:
