@@ -23,7 +23,8 @@ std::vector<FailureRef> firing_members(const State& state, const Incident& incid
 }
 
 // Moves firing members of recovering incidents to incidents that explain them and are still firing.
-bool hand_over(State& state, Search& search) {
+// Each moves once at most: in a cycle with a person's split, regrouping can send it back.
+bool hand_over(State& state, Search& search, std::vector<bool>& handed_over) {
   std::vector<bool> recovering(state.incidents.size());
   std::vector<FailureRef> stranded;
   for (IncidentRef ref = 0; ref < state.incidents.size(); ++ref) {
@@ -31,7 +32,7 @@ bool hand_over(State& state, Search& search) {
     recovering[ref] = incident.open && root_cleared_at(state, incident);
     if (!recovering[ref]) continue;
     for (const FailureRef member : firing_members(state, incident)) {
-      if (!state.failures[member].pinned) stranded.push_back(member);
+      if (!state.failures[member].pinned && !handed_over[member]) stranded.push_back(member);
     }
   }
   // From the top, so that a member that has moved can take those below it.
@@ -43,7 +44,7 @@ bool hand_over(State& state, Search& search) {
         member, [&](const Failure& candidate) { return !recovering[candidate.incident]; });
     if (cause == none) continue;
     state.move(member, state.failures[cause].incident);
-    moved = true;
+    handed_over[member] = moved = true;
   }
   regroup(state, search);
   return moved;
@@ -120,7 +121,8 @@ void expire_failures(State& state, Time as_of) {
 }
 
 int end_incidents(State& state, Search& search, Time as_of) {
-  while (hand_over(state, search)) {
+  std::vector<bool> handed_over(state.failures.size());
+  while (hand_over(state, search, handed_over)) {
   }
   int resolved = 0;
   for (IncidentRef incident = 0; incident < state.incidents.size(); ++incident) {
