@@ -64,8 +64,8 @@ def alertmanager(program: str, rules: object) -> Iterator[HTTPConnection]:
 
 
 def theirs(http: HTTPConnection, root: str, storm: Sequence[str]) -> None:
-    http.request("POST", "/api/v2/alerts", json.dumps([{"labels": {"alertname": "stale", "asset": asset}} for asset in storm]),
-                 {"Content-Type": "application/json"})
+    alerts = [{"labels": {"alertname": "stale", "asset": asset}} for asset in storm]
+    http.request("POST", "/api/v2/alerts", json.dumps(alerts), {"Content-Type": "application/json"})
     http.getresponse().read()
     for _ in range(100):
         http.request("GET", "/api/v2/alerts?inhibited=false")
@@ -108,8 +108,8 @@ def main() -> None:
                 row.append(f"{ratio:.0f}x" + ("" if ratio >= 10 else " MISSED"))
             rows.append(row)
         print(bench.machine(cluster))
-    bench.print_table("From the first alert to the root cause",
-                      ["Graph", "Alerts", "Ours", "Over rules for blast radii (10x)", "Over rules for edges (10x)"], rows)
+    bench.print_table("From the first alert to the root cause", [
+        "Graph", "Alerts", "Ours", "Over rules for blast radii (10x)", "Over rules for edges (10x)"], rows)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,8 @@ WRITES = [
     ["watch('nodes')", "unwatch('nodes')", "create_observer('o', '{{nodes}}')", "add_rule('o', 'volume')",
      "alter_rule('o', 'volume', '{{}}')", "alter_observer('o', every => '1 day')", "run_observer('o')",
      "remove_rule('o', 'volume')", "drop_observer('o')", "score_series(ARRAY[now()], ARRAY[1.0])"],
-    ["set_language_model('http://127.0.0.1:1/v1', 'none')", f"preview_model_calls({INCIDENT})", "remove_language_model()"],
+    ["set_language_model('http://127.0.0.1:1/v1', 'none')", f"preview_model_calls({INCIDENT})",
+     "remove_language_model()"],
     ["import_dbt_manifest({manifest})", "import_dbt_results({results})", "import_document({manifest})",
      "expect_report('dbt', '1 day')", "remove_source('dbt')"],
     ["import_openlineage({event})", "import_alertmanager({webhook})", "import_catalog_lineage()"],
@@ -58,8 +59,10 @@ def add_history(conn: Connection, alerts: int) -> None:
     for night in range(alerts // 100_000):
         conn.execute("""
             INSERT INTO epicenter.alerts (asset, kind, status, occurred_at)
-            SELECT name, 'technical_error', CASE n WHEN 20 THEN 'ok' ELSE 'firing' END, %(at)s::timestamptz + n * interval '1 minute'
-            FROM (SELECT name FROM nodes WHERE id %% 20 = %(night)s %% 20 LIMIT 5000) failing, generate_series(1, 20) n""",
+            SELECT name, 'technical_error', CASE n WHEN 20 THEN 'ok' ELSE 'firing' END,
+                   %(at)s::timestamptz + n * interval '1 minute'
+            FROM (SELECT name FROM nodes WHERE id %% 20 = %(night)s %% 20 LIMIT 5000) failing,
+                 generate_series(1, 20) n""",
                      {"night": night, "at": f"{1000 + night}-01-01"})
         conn.execute("SELECT epicenter.sweep(%s)", [f"{1000 + night}-01-02"])
 
@@ -74,12 +77,14 @@ def prepare(cluster: Cluster, graph: Graph, history: int, open_failures: int) ->
                         warehouse.unrelated_failures(graph.assets, open_failures))
     db.psql((ROOT / "examples/storm.sql").read_text())
     conn.execute("""INSERT INTO epicenter.lineage SELECT 'loader', 'loaded_' || n FROM generate_series(1, 9) n;
-                    INSERT INTO epicenter.alerts (asset, kind) SELECT 'loaded_' || n, 'freshness' FROM generate_series(1, 9) n;
+                    INSERT INTO epicenter.alerts (asset, kind)
+                    SELECT 'loaded_' || n, 'freshness' FROM generate_series(1, 9) n;
                     SELECT epicenter.add_destination('all', 'notify'), epicenter.set_route('*', 'all'),
                            epicenter.configure('group_wait', 0)""")
     conn.execute("CALL epicenter.tick()")
     conn.execute("VACUUM ANALYZE")
-    values = {name: sql.quote(min((ROOT / "test/fixtures").glob(pattern)).read_text()) for name, pattern in FIXTURES.items()}
+    values = {name: sql.quote(min((ROOT / "test/fixtures").glob(pattern)).read_text())
+              for name, pattern in FIXTURES.items()}
     for name, query in (("incident", f"SELECT id FROM epicenter.open_incidents WHERE root_asset = {ROOT_ASSET}"),
                         ("suspected", "SELECT id FROM epicenter.open_incidents WHERE root_inferred"),
                         ("alert", "SELECT max(id) FROM epicenter.alerts")):
@@ -131,8 +136,8 @@ def main() -> None:
         untimed = {name for name, in functions} - {call.split("(")[0] for call in calls} - {"tick"}
         assert not untimed, f"no call for {untimed}"
 
-        print(f"{bench.machine(cluster)}. Processor milliseconds. Large: {options.assets:,} assets and 10,000 open failures. "
-              f"Old: the same, after {options.history:,} alerts.")
+        print(f"{bench.machine(cluster)}. Processor milliseconds. Large: {options.assets:,} assets and 10,000 open "
+              f"failures. Old: the same, after {options.history:,} alerts.")
         sizes = ["Alone", "Large", "Old"]
         one_alert = f"INSERT INTO epicenter.alerts (asset, kind) VALUES ({ASSET}, 'format')"
         bench.print_table("Work that must not follow history", ["Work", *sizes, "Old to large (1.5x)"], [
@@ -145,7 +150,8 @@ def main() -> None:
         bench.print_table("Reading about one incident or asset", ["View or function", *sizes, "Old to alone (2x)"], [
             *(databases.row(view, f"SELECT * FROM epicenter.{view} WHERE {condition}", 21, limit=2)
               for view, condition in filtered.items() if condition),
-            *(databases.row(call.split("(")[0] + "()", f"SELECT * FROM epicenter.{call}", 21, limit=2) for call in READS)])
+            *(databases.row(call.split("(")[0] + "()", f"SELECT * FROM epicenter.{call}", 21, limit=2)
+              for call in READS)])
 
         bench.print_table("Reading whole views", ["View", *sizes, "Old to large"], [
             databases.row(view, f"SELECT sum(pg_column_size(v)) FROM epicenter.{view} v", 1, 1) for view, _ in views

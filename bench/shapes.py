@@ -98,14 +98,14 @@ def measure(db: Database, edges: Edges, alerts: Alerts) -> list[float]:
                 conn.execute("INSERT INTO epicenter.alerts (asset, kind, column_name, monitor) VALUES (%s, %s, %s, %s)",
                              (asset, kind, column, f"other {number}"))
 
-        incident = "(SELECT incident_id FROM epicenter.incident_members WHERE asset = '{}' LIMIT 1)".format(alerts[-1][0])
+        incident = f"(SELECT incident_id FROM epicenter.incident_members WHERE asset = '{alerts[-1][0]}' LIMIT 1)"
         steps: list[Callable[[], object]] = [
             lambda: warehouse.copy_rows(conn, "epicenter.lineage (upstream, downstream)", edges),
             lambda: warehouse.copy_rows(conn, "epicenter.alerts (asset, kind, column_name, status)", alerts),
             lambda: run("SELECT epicenter.sweep()"),
             more_rows,
             lambda: run(*(f"SELECT sum(pg_column_size(v)) FROM epicenter.{view} v" for view in (
-                "open_incidents", "incident_members", "incident_alerts", "asset_status"))),
+                "open_incidents", "incident_members", "incident_alerts", "asset_status", "lineage_gaps"))),
             lambda: run(*(f"SELECT epicenter.{report}({incident})" for report in ("summary", "draw", "recovery_plan")),
                         f"SELECT epicenter.why('{alerts[-1][0]}')"),
             lambda: run("""INSERT INTO epicenter.alerts (asset, monitor, kind, column_name, status)
@@ -156,7 +156,8 @@ def main() -> None:
         print(f"{bench.machine(cluster)}. Processor milliseconds, and the growth from a quarter of the size.")
         bench.print_table("Shapes", ["Shape", "Size", *STEPS], rows)
         if not options.only:
-            bench.print_table("One alert, in milliseconds", ["Assets", "New connection", "After a new edge", "Otherwise"], [
+            header = ["Assets", "New connection", "After a new edge", "Otherwise"]
+            bench.print_table("One alert, in milliseconds", header, [
                 churn(cluster.create_database(), warehouse.layered(size, size // 20))
                 for size in (10_000 // options.shrink, 100_000 // options.shrink, 1_000_000 // options.shrink)])
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import warehouse
 from harness import Database, bench
-from warehouse import Connection, Graph
+from warehouse import Connection
 
 Alert = tuple[str, str, str | None]  # asset, kind, column
 Row = list[str]
@@ -56,7 +56,8 @@ PLAIN = Contender("plain")
 OURS = Contender("epicenter.alerts")
 ROW_TRIGGERS = [Contender("alerts", f"BEFORE INSERT ON alerts FOR EACH ROW EXECUTE FUNCTION correlate_{depth}()")
                 for depth in ("unbounded", "5_hops")]
-SET_TRIGGER = Contender("alerts", "AFTER INSERT ON alerts REFERENCING NEW TABLE AS n EXECUTE FUNCTION correlate_batch()")
+SET_TRIGGER = Contender("alerts",
+                        "AFTER INSERT ON alerts REFERENCING NEW TABLE AS n EXECUTE FUNCTION correlate_batch()")
 
 
 def stage(conn: Connection, table: str, alerts: Sequence[Alert]) -> None:
@@ -70,7 +71,8 @@ def shuffled_storm(assets: Sequence[str], mixed: bool, size: int = 20_000) -> li
     """Each asset has one failing check, which fires several times."""
     chance = random.Random(2)
     kinds = [chance.choice(KINDS) if mixed else "freshness" for _ in assets]
-    checks = [(asset, kind, chance.choice(COLUMNS) if kind in BY_COLUMN else None) for asset, kind in zip(assets, kinds)]
+    checks = [(asset, kind, chance.choice(COLUMNS) if kind in BY_COLUMN else None)
+              for asset, kind in zip(assets, kinds)]
     alerts = [checks[number % len(checks)] for number in range(size)]
     chance.shuffle(alerts)
     return alerts

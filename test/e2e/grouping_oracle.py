@@ -99,7 +99,8 @@ def check_nothing_lost(conn):
         WHERE status = 'firing' AND links IS DISTINCT FROM 1""").fetchall() == []
     assert conn.execute("""
         SELECT * FROM epicenter.incidents i
-        LEFT JOIN (SELECT incident_id AS id, sum(occurrences) AS n FROM epicenter.incident_members GROUP BY 1) m USING (id)
+        LEFT JOIN (SELECT incident_id AS id, sum(occurrences) AS n FROM epicenter.incident_members
+                   GROUP BY 1) m USING (id)
         LEFT JOIN (SELECT incident_id AS id, count(*) AS n FROM epicenter.incident_alerts WHERE status = 'firing'
                    GROUP BY 1) a USING (id)
         WHERE alert_count <> coalesce(m.n, 0) OR alert_count <> coalesce(a.n, 0)""").fetchall() == []
