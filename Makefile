@@ -33,7 +33,7 @@ OPTIMIZE ?= -O2
 EPICENTER_CXXFLAGS = -std=c++20 $(OPTIMIZE) -fPIC -fvisibility=hidden -Wall -Wextra -Wshadow \
 	-Wno-missing-field-initializers -Wno-restrict -Isrc $(EXTRA_CXXFLAGS)
 # The server's own code relies on these, and so do its inline functions.
-SERVER_CXXFLAGS = -fno-strict-aliasing -fwrapv -isystem $(shell $(PG_CONFIG) --includedir-server)
+SERVER_CXXFLAGS = -fno-strict-aliasing -fwrapv -isystem $(shell $(PG_CONFIG) --includedir-server) -idirafter src/pg/compat
 EPICENTER_LIBS = -lcurl -licuuc
 COMPILE = $(if $(shell command -v ccache),ccache) $(CXX) $(EPICENTER_CXXFLAGS) -MMD -MP -c
 

@@ -41,8 +41,8 @@ VALUES = {
     "old_name": "core.orders", "new_name": "core.sales", "cause": "nulls", "effect": "format", "reach": "both",
     "page_to": "ops", "notify_to": "ops", "kinds": "{freshness}", "time_zone": "UTC", "to_time": "17:00",
     "until": SOON, "expires_at": SOON, "starts_at": SOON, "ends_at": "2100-06-01",
-    "metric": "mean", "observer": "hourly", "rule": "volume", "assets": "{public.watched}", "time_column": "at", "row_budget": 100000,
-    "times": "{2024-01-01,2024-01-02}", "vals": "{1,2}", "url": "http://127.0.0.1/never-called",
+    "metric": "mean", "observer": "hourly", "rule": "volume", "assets": "{public.watched}", "time_column": "at",
+    "row_budget": 100000, "times": "{2024-01-01,2024-01-02}", "vals": "{1,2}", "url": "http://127.0.0.1/never-called",
     "destination.name": "spare", "add_destination.name": "new", "type": "notify",
     "observer.name": "hourly", "create_observer.name": "new", "alter_observer.owner": "epicenter_admin",
     "watch.relation": "public.unwatched", "unwatch.relation": "public.watched",
@@ -81,7 +81,7 @@ TARGETS = f"""
     SELECT relname::text, false, array_agg(attname::text ORDER BY attnum), array_agg(typname::text ORDER BY attnum),
            role
     FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 JOIN pg_type t ON t.oid = atttypid,
-         LATERAL (SELECT role FROM {ROLES} role WHERE has_any_column_privilege(role, c.oid, 'INSERT') LIMIT 1) least_role
+         LATERAL (SELECT role FROM {ROLES} role WHERE has_any_column_privilege(role, c.oid, 'INSERT') LIMIT 1) lowest
     WHERE relnamespace = 'epicenter'::regnamespace AND has_column_privilege(role, c.oid, attnum, 'INSERT')
     GROUP BY relname, role
     ORDER BY 1, 4"""
@@ -134,8 +134,8 @@ def set_scene(database, accent="chr(233)"):
 
 
 def read_everything(database):
-    """A script that reads every view, and every report on the first two incidents."""
+    """A script that reads every view, and every report on each open incident."""
     with database.connect(client_encoding="UTF8") as connection:
         views = [f"TABLE {name}" for name, in connection.execute(READABLE)]
-    reports = ["epicenter.summary(id)", "epicenter.draw(id)", "epicenter.recovery_plan(id)", "epicenter.why(root_asset)"]
-    return "; ".join([*views, f"SELECT {', '.join(reports)} FROM epicenter.open_incidents"])
+    reports = "epicenter.summary(id), epicenter.draw(id), epicenter.recovery_plan(id), epicenter.why(root_asset)"
+    return "; ".join([*views, f"SELECT {reports} FROM epicenter.open_incidents"])
