@@ -69,7 +69,7 @@ class Night:
 
 
 class Simulator:
-    """One night. `coverage` is the share of tables that have checks; connectors never do."""
+    """Nights in one warehouse. `coverage` is the share of tables that have checks; connectors never do."""
 
     def __init__(self, warehouse: Warehouse, coverage: float, seed: int, misses_pass: bool = False) -> None:
         self.warehouse = warehouse
@@ -144,6 +144,7 @@ class Simulator:
         return faults
 
     def night(self) -> Night:
+        self.missing.clear()
         rng, faults = self.rng, self.draw_faults()
         culprit: dict[Check, Fault] = {}
         reached: dict[Check, float] = {}
