@@ -52,9 +52,9 @@ class World {
     std::vector<alerts::Alert> batch;
     for (const std::string& asset : assets) {
       batch.push_back({.moment = {midnight + at, ++last_alert_},
-                       .asset = asset,
-                       .monitor = kind,
-                       .kind = kind,
+                       .asset = *texts_.insert(asset).first,
+                       .monitor = *texts_.insert(kind).first,
+                       .kind = *texts_.insert(kind).first,
                        .firing = firing});
     }
     db.insert(0, batch, true);
@@ -119,6 +119,7 @@ class World {
     db.regroup_and_commit(settler);
   }
 
+  std::set<std::string> texts_;  // alerts borrow theirs
   std::int64_t last_alert_ = 0;
 };
 

@@ -132,7 +132,9 @@ class Choice {
     std::vector<AssetId> narrower;
     account_.walk_below(candidate, [&](AssetId asset) {
       const Marks marks = account_.marks(asset);
-      if (marks.offered) narrower.push_back(asset);
+      // The assets of one cycle are equally wide.
+      if (marks.offered && scene_.graph.component(asset) != scene_.graph.component(candidate))
+        narrower.push_back(asset);
       return marks.above && !marks.taken;
     });
     std::ranges::sort(narrower, std::greater{}, [&](AssetId asset) { return scene_.graph.component(asset); });
