@@ -160,7 +160,7 @@ def warehouses(files: Sequence[Path]) -> list[Warehouse]:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graph", type=Path, action="append", default=[], help="a CSV file of upstream,downstream")
-    parser.add_argument("--nights", type=int, help="for each graph and coverage (default 50, or 3 with a model)")
+    parser.add_argument("--nights", type=int, help="for each graph and coverage (default 100, or 3 with a model)")
     parser.add_argument("--seed", type=int, default=1, help="of the first night")
     parser.add_argument("--batches", type=int, default=3, help="how many statements a night arrives in")
     parser.add_argument("--misses-pass", action="store_true", help="a check that misses reports a pass, not nothing")
@@ -170,7 +170,7 @@ def parse_options() -> argparse.Namespace:
     if bool(options.model_url) != bool(options.model):
         parser.error("--model-url and --model go together")
     if options.nights is None:
-        options.nights = 3 if options.model_url else 50
+        options.nights = 3 if options.model_url else 100
     if min(options.nights, options.batches) < 1:
         parser.error("--nights and --batches must be at least 1")
     return options

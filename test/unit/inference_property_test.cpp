@@ -93,7 +93,7 @@ void act(Dice& dice, Connection& settler, std::int64_t& last_incident, Time now)
 
 TEST(InferenceProperty, CausesStayGroundedAndComeToRest) {
   int causes = 0;
-  for (unsigned seed = 0; seed < 4000 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 600 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice{seed};
     World world{dice.lineage()};

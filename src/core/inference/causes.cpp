@@ -1,7 +1,7 @@
 #include "core/inference/causes.hpp"
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/base/text.hpp"
@@ -20,6 +20,9 @@ using grouping::FailureRef;
 using grouping::IncidentRef;
 using grouping::none;
 using grouping::State;
+
+// A cause gets its monitor once grouping has given it symptoms. One that goes before then is not news.
+bool is_announced(const Failure& cause) { return !cause.monitor.empty(); }
 
 std::vector<FailureRef> open_causes(const State& state) {
   std::vector<FailureRef> causes;
@@ -46,8 +49,7 @@ FailureRef heir_of(const State& state, FailureRef cause) {
 // Regrouping then splits the incident up, or joins it to a better cause.
 void withdraw(State& state, FailureRef cause, const std::string& reason) {
   const IncidentRef ref = state.failures[cause].incident;
-  // One that never stood is not news.
-  if (!state.failures[cause].monitor.empty()) {
+  if (is_announced(state.failures[cause])) {
     state.note(ref, "withdrawn",
                one_line(state.failures[cause].asset) + " is no longer suspected" + reason + ".");
   }
@@ -130,6 +132,14 @@ class Update {
         scene.standing.push_back(at(cause).site);
       }
     }
+    std::vector<Suspect> chosen = choose_suspects(scene);
+    // A greedy choice can prefer b while a stands, and a while b does. So a change must survive being made.
+    std::vector<graph::AssetId> assets;
+    for (const Suspect& suspect : chosen) assets.push_back(suspect.asset);
+    std::ranges::sort(assets);
+    std::ranges::sort(scene.standing);
+    if (assets.empty() || std::ranges::includes(assets, scene.standing)) return chosen;
+    scene.standing = std::move(assets);
     return choose_suspects(scene);
   }
 
@@ -214,7 +224,7 @@ class Update {
       incident.evidence = std::move(evidence);
       State::changed(incident);
     }
-    if (cause.monitor.empty()) {
+    if (!is_announced(cause)) {
       cause.monitor = cause_kind;
       state_.note(cause.incident, "inferred",
                   one_line(cause.asset) + " is the suspected cause: " + incident.evidence + ".");
