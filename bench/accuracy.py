@@ -145,8 +145,8 @@ def report_by_type(scores: Scores) -> None:
         rows.append([fault, *(f"{score.needless[fault] / faults:.2f}" for score in totals),
                      *(f"{score.hidden[fault] / faults:.1%}" for score in totals),
                      *(f"{score.named[fault] / faults:.0%}" for score in totals)])
-    bench.print_table("By type of fault", ["Fault", *(f"{figure}, {settings}" for figure in ("Needless", "Hidden", "Named")
-                                                      for settings in ("classic", "default"))], rows)
+    header = [f"{figure}, {name}" for figure in ("Needless", "Hidden", "Named") for name in ("classic", "default")]
+    bench.print_table("By type of fault", ["Fault", *header], rows)
 
 
 def warehouses(files: Sequence[Path]) -> list[Warehouse]:

@@ -11,6 +11,7 @@ from warehouse import LAYER, Connection, copy_rows, layered, layered_name
 
 ASSETS, TABLES_A_CONNECTOR, RUNS = 100_000, 40, 5
 SIZES = (1_250, 2_500, 5_000)
+INSERT = "INSERT INTO epicenter.alerts (asset, kind) SELECT unnest(%s::text[]), 'freshness'"
 
 
 def sample(layer: int, count: int) -> list[str]:
@@ -36,7 +37,7 @@ def night(conn: Connection, assets: list[str], infer: bool) -> tuple[float, floa
     conn.execute("VACUUM")
     with conn.transaction(force_rollback=True):
         conn.execute("SELECT epicenter.configure('infer_causes', %s), epicenter.sweep()", [infer])
-        insert = cpu_ms(conn, "INSERT INTO epicenter.alerts (asset, kind) SELECT unnest(%s::text[]), 'freshness'", assets)
+        insert = cpu_ms(conn, INSERT, assets)
         first, again = (cpu_ms(conn, "SELECT epicenter.sweep()") for _ in range(2))
         return insert, first, again, len(conn.execute("SELECT FROM epicenter.open_incidents").fetchall())
 
@@ -51,7 +52,8 @@ def main() -> None:
                 runs = [[night(conn, storm(size), infer) for infer in (False, True)] for _ in range(RUNS)]
                 (insert, without, idle_without, _), (_, inferring, idle, left) = (
                     [statistics.median(figure) for figure in zip(*side)] for side in zip(*runs))
-                rows.append([title, f"{size:,}", f"{left:,.0f}", *(f"{ms:.0f} ms" for ms in (insert, without, inferring)),
+                rows.append([title, f"{size:,}", f"{left:,.0f}",
+                             *(f"{ms:.0f} ms" for ms in (insert, without, inferring)),
                              f"{idle_without:.0f}, {idle:.0f} ms", bench.verdict(inferring - without <= insert)])
         bench.print_table(f"Inference on {ASSETS:,} assets ({bench.machine(cluster)})",
                           ["Stale", "Roots", "Incidents left", "Insert", "Sweep, inference off", "Sweep, on",
