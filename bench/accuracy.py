@@ -15,7 +15,7 @@ from accuracy_nights import FAULT_TYPES, Alert, Check, Incident, Night, Score, S
 from harness import Cluster, Database, bench, data_dir
 from warehouse import Connection, copy_rows
 
-SETTINGS = {
+SETTINGS: dict[str, dict[str, str]] = {
     "classic": {"grouping": "lineage", "max_depth": "5", "infer_causes": "off", "promotion_window": "off",
                 "recency_window": "off"},
     "no inference": {"infer_causes": "off"},

@@ -61,7 +61,7 @@ def trial(cluster: Cluster, truth: Warehouse, coverage: float, count: int, seed:
             conn.execute("SELECT epicenter.sweep()")
             insert(conn, [Alert(alert.check, False, 720) for alert in night.failures], start)
             conn.execute("SELECT epicenter.sweep(%s)", [start + timedelta(hours=13)])
-        suggested = conn.execute("SELECT upstream, downstream FROM epicenter.suggested_edges").fetchall()
+        suggested = [(row[0], row[1]) for row in conn.execute("SELECT * FROM epicenter.suggested_edges")]
     db.drop()
     fired = [{alert.check.asset for alert in night.failures} for night in nights]
     showed = sum(sum(assets.issuperset(edge) for assets in fired) >= 3 for edge in removed)

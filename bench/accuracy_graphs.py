@@ -39,8 +39,8 @@ class Warehouse:
 
 def read(path: Path) -> Warehouse:
     """A CSV file, plain or gzipped, with a header and the two names first."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
-        rows = [row for row in csv.reader(file) if row][1:]
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    rows = [row for row in csv.reader(content.decode("utf-8-sig").splitlines()) if row][1:]
     return Warehouse(path.name.split(".")[0], [(row[0], row[1]) for row in rows])
 
 
