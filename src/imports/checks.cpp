@@ -33,21 +33,32 @@ std::vector<std::string_view> texts(Findings findings, std::string formats::Chec
                                     [&](const Finding& f) { return std::string_view{f.id.*field}; });
 }
 
+// An array cannot hold arrays of different lengths.
+std::string heard_list(const Finding& check) {
+  std::string list;
+  for (const std::int64_t time : check.heard) list += " " + std::to_string(time);
+  return list;
+}
+
 void store(const std::string& source, Findings checks) {
   pg::query(
       R"(
       INSERT INTO epicenter_internal.import_check
-      SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+      SELECT $1, unnest($2), unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9),
+             unnest($10), unnest($11), unnest($12), unnest($13), unnest($14), unnest($15),
+             string_to_array(trim(unnest($16)), ' ')::bigint[]
       ON CONFLICT (subject, source, project, aspect) DO UPDATE
-      SET (asset, monitor, column_name, kind, severity, message, details, firing, occurred_at, began_at, received_at)
+      SET (asset, monitor, column_name, kind, severity, message, details, firing, occurred_at, began_at, received_at, heard)
         = (excluded.asset, excluded.monitor, excluded.column_name, excluded.kind, excluded.severity, excluded.message,
-           excluded.details, excluded.firing, excluded.occurred_at, excluded.began_at, excluded.received_at))",
+           excluded.details, excluded.firing, excluded.occurred_at, excluded.began_at, excluded.received_at,
+           excluded.heard))",
       {source, texts(checks, &formats::CheckId::subject), texts(checks, &formats::CheckId::project),
        texts(checks, &formats::CheckId::aspect), texts(checks, &Finding::asset),
        texts(checks, &Finding::monitor), texts(checks, &Finding::column), texts(checks, &Finding::kind),
        texts(checks, &Finding::severity), texts(checks, &Finding::message), texts(checks, &Finding::details),
        array_of<bool>(checks, &Finding::firing), array_of<Time>(checks, &Finding::at),
-       array_of<std::optional<Time>>(checks, &Finding::began), array_of<Time>(checks, &Finding::received)});
+       array_of<std::optional<Time>>(checks, &Finding::began), array_of<Time>(checks, &Finding::received),
+       array_of<std::string>(checks, heard_list)});
 }
 
 // The source's name leads the monitor, so that one source cannot clear another's check. A sender's
@@ -79,13 +90,13 @@ formats::Ledger load_checks(const Import& import, const std::vector<std::string_
   std::vector<Finding> known;
   for (const pg::Row& row : pg::query_once(R"(
            SELECT subject, project, aspect, asset, monitor, column_name, kind, severity, message, details, firing,
-                  occurred_at, began_at, received_at
+                  occurred_at, began_at, received_at, heard
            FROM epicenter_internal.import_check WHERE source = $1 AND (firing OR project = '?' OR subject = ANY ($2)))",
                                            {import.source, subjects})) {
     Finding& check = known.emplace_back();
     row.into(check.id.subject, check.id.project, check.id.aspect, check.asset, check.monitor, check.column,
              check.kind, check.severity, check.message, check.details, check.firing, check.at, check.began,
-             check.received);
+             check.received, check.heard);
   }
   return {std::move(known), pg::clock_time()};
 }

@@ -26,8 +26,10 @@ BEGIN
             signature := format('epicenter.import_%s(doc %s, %s)', import.name, doc_type, import.options);
             EXECUTE format(
                 'CREATE FUNCTION %s RETURNS epicenter.import_counts '
-                'LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS %L, %L',
-                signature, 'MODULE_PATHNAME', 'epicenter_import_' || import.name);
+                'LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off %s AS %L, %L',
+                -- A batch of events can fill tables that were tiny when its plans were made.
+                signature, CASE WHEN import.name IN ('openlineage', 'document') THEN 'SET enable_seqscan = off' END,
+                'MODULE_PATHNAME', 'epicenter_import_' || import.name);
             signature := regexp_replace(signature, ' = \w+', '', 'g');
             EXECUTE format('COMMENT ON FUNCTION %s IS %L', signature, import.purpose);
             EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO epicenter_importer', signature);

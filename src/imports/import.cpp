@@ -114,7 +114,7 @@ void remove_checks(Import& import, Name scope) {
   for (const auto& [id, check] : ledger.checks()) {
     if (!scope || id.project == *scope || id.subject == *scope) removed.push_back(id);
   }
-  for (const formats::CheckId& id : removed) ledger.retire(id, "Its source was removed.");
+  for (const formats::CheckId& id : removed) ledger.retire(id, "Its source was removed.", ledger.now());
   save_checks(import, ledger);
 }
 

@@ -203,20 +203,30 @@ class EventImport {
     save_checks(import_, ledger);
   }
 
+  // Rows written stand in for a table's size until that is measured. One series must not mix the two.
   void record_row_counts() {
-    for (const auto& [name, job] : jobs_) {
-      for (const formats::RowCount& count : job.runs.row_counts()) {
-        const pg::Result added =
-            pg::query(R"(
-            INSERT INTO epicenter.measurements (asset, metric, value, measured_at, source)
-            SELECT asset, 'row_count', $3, $4, $1 FROM coalesce(epicenter_internal.resolve_asset($2), $2) asset
-            WHERE NOT EXISTS (SELECT FROM epicenter_internal.measurement m
-                              WHERE m.asset_key = epicenter_internal.measurement_key(asset.asset) AND m.metric = 'row_count'
-                                AND m.column_name = '' AND m.measured_at = $4 AND m.value = $3)
-              AND $4 < clock_timestamp() + interval '23 hours')",
-                      {import_.source, formats::located(locations_, count.dataset), count.rows, count.at});
-        import_.measurements += static_cast<std::int64_t>(added.processed());
-      }
+    constexpr std::string_view insert = R"(
+        INSERT INTO epicenter.measurements (asset, metric, value, measured_at, source, details)
+        SELECT asset, CASE WHEN $5 AND latest.is_size THEN 'rows_written' ELSE 'row_count' END, $3, $4, $1,
+               CASE WHEN $5 THEN '{"facet": "outputStatistics"}'::jsonb END
+        FROM coalesce(epicenter_internal.resolve_asset($2), $2) asset
+        CROSS JOIN epicenter_internal.measurement_key(asset.asset) key
+        LEFT JOIN LATERAL (SELECT m.details ->> 'facet' IS DISTINCT FROM 'outputStatistics' AS is_size
+                           FROM epicenter_internal.measurement m
+                           WHERE m.asset_key = key.key AND m.metric = 'row_count' AND m.column_name = ''
+                           ORDER BY m.measured_at DESC LIMIT 1) latest ON true
+        WHERE NOT EXISTS (SELECT FROM epicenter_internal.measurement m
+                          WHERE m.asset_key = key.key AND m.metric IN ('row_count', 'rows_written')
+                            AND m.column_name = '' AND m.measured_at = $4 AND m.value = $3 OFFSET 0)
+          AND $4 < clock_timestamp() + interval '23 hours')";
+    std::vector<formats::RowCount> counts;
+    for (const auto& [name, job] : jobs_)
+      std::ranges::copy(job.runs.row_counts(), std::back_inserter(counts));
+    std::ranges::stable_sort(counts, {}, &formats::RowCount::at);
+    for (const formats::RowCount& count : counts) {
+      const pg::Result added = pg::query(insert, {import_.source, formats::located(locations_, count.dataset),
+                                                  count.rows, count.at, count.written});
+      import_.measurements += static_cast<std::int64_t>(added.processed());
     }
   }
 

@@ -22,6 +22,7 @@ CREATE TABLE epicenter_internal.import_check (
     occurred_at timestamptz NOT NULL,
     began_at    timestamptz,
     received_at timestamptz NOT NULL,
+    heard       bigint[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (subject, source, project, aspect))
 WITH (fillfactor = 70);
 -- The project '?' marks a dbt node that no manifest had described.

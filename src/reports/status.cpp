@@ -2,11 +2,9 @@
 // and the calls of one query share what they find.
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
 #include "core/reports/exposure.hpp"
 #include "incidents/live.hpp"
-#include "lineage/cache.hpp"
 #include "pg/call.hpp"
 
 namespace epicenter::reports {
@@ -19,44 +17,29 @@ struct Status {
 
 class Statuses {
  public:
-  Statuses() : exposure_(lineage::current_graph()) {
-    incidents::with_live([&](const incidents::Live& live) {
-      for (const grouping::Failure& failure : live.state.failures) add(live.state, failure);
-      for (const auto& [key, check] : live.state.checks) {
-        if (check.storage.changed) unsettled_checks_[check.asset].push_back(check);
-      }
-    });
+  explicit Statuses(const grouping::State& state) {
+    for (const auto& [key, check] : state.checks) {
+      if (check.storage.changed) unsettled_checks_[check.asset].push_back(check);
+    }
   }
 
-  Status of(std::string_view name) {
-    const auto asset = exposure_.graph().find(name);
+  Status of(const incidents::Live& live, std::string_view name) {
+    const auto asset = live.state.graph().find(name);
     if (!asset) return {"unmonitored"};
-    const auto own = own_.find(*asset);
-    if (own != own_.end() && own->second) return {"failing", own->second};
+    if (const Trouble own = worst_on(live.state, live.search, *asset, false)) return {"failing", own};
     const std::vector<grouping::Check> checks = checks_on(name);
     const Time now = pg::transaction_start();
     if (std::ranges::any_of(checks, [&](const auto& check) { return check.known_error_until > now; }))
       return {"failing"};
-    if (const Trouble above = exposure_.worst_at_or_above(*asset)) return {"suspect", above};
-    return {own != own_.end() || !checks.empty() ? "healthy" : "unmonitored"};
+    if (const Trouble above = exposure_.worst_at_or_above(live.state, live.search, *asset))
+      return {"suspect", above};
+    const auto reported = [&](grouping::FailureRef ref) { return !live.state.failures[ref].inferred; };
+    return {!checks.empty() || std::ranges::any_of(live.search.failures_on(*asset), reported)
+                ? "healthy"
+                : "unmonitored"};
   }
-
-  // Names that are firing and that lineage does not know, by site.
-  std::map<grouping::Site, std::pair<std::string, Trouble>> unplaced;
 
  private:
-  void add(const grouping::State& state, const grouping::Failure& failure) {
-    const Trouble trouble = is_trouble(failure) ? trouble_of(state, failure) : Trouble{};
-    if (!state.in_graph(failure.site)) {
-      if (!trouble) return;
-      Trouble& worst = unplaced.try_emplace(failure.site, failure.asset, trouble).first->second.second;
-      worst = std::max(worst, trouble);
-      return;
-    }
-    if (trouble) exposure_.add_firing(failure.site, trouble);
-    if (!failure.inferred) own_[failure.site] = std::max(own_[failure.site], trouble);
-  }
-
   std::vector<grouping::Check> checks_on(std::string_view name) {
     std::vector<grouping::Check> checks = incidents::StoredHistory{}.checks_on(name);
     if (const auto unsettled = unsettled_checks_.find(name); unsettled != unsettled_checks_.end()) {
@@ -69,7 +52,6 @@ class Statuses {
   }
 
   Exposure exposure_;
-  std::unordered_map<graph::AssetId, Trouble> own_;  // has every asset with an open failure
   std::map<std::string, std::vector<grouping::Check>, std::less<>> unsettled_checks_;
 };
 
@@ -81,11 +63,15 @@ Status status_for(const pg::Call& call) {
   static constexpr pg::TransactionHooks hooks{.ended = [](bool /*committed*/) { shared.reset(); }};
   const auto query = call.arg<std::int64_t>(1);
   std::unique_ptr<Statuses> statuses = std::move(shared);
-  if (!statuses || shared_by != query) {
-    pg::listen(hooks);
-    statuses = std::make_unique<Statuses>();
-  }
-  const Status status = statuses->of(call.text(0));
+  Status status{};
+  incidents::with_live([&](incidents::Live& live) {
+    live.search.catch_up();
+    if (!statuses || shared_by != query) {
+      pg::listen(hooks);
+      statuses = std::make_unique<Statuses>(live.state);
+    }
+    status = statuses->of(live, call.text(0));
+  });
   shared = std::move(statuses);
   shared_by = query;
   return status;
@@ -105,9 +91,15 @@ EPICENTER_FUNCTION(incident_over)(pg::Call& call) {
 }
 
 EPICENTER_FUNCTION(failing_unplaced)(pg::Call& call) {
-  const Statuses statuses;
   pg::Rows rows{call};
-  for (const auto& [site, entry] : statuses.unplaced) rows.add(entry.first, entry.second.incident);
+  incidents::with_live([&](incidents::Live& live) {
+    live.search.catch_up();
+    const grouping::State& state = live.state;
+    for (auto site = static_cast<grouping::Site>(state.graph().size()); site < state.site_count(); ++site) {
+      if (const Trouble worst = worst_on(state, live.search, site, true))
+        rows.add(state.failures[live.search.failures_on(site).back()].asset, worst.incident);
+    }
+  });
 }
 
 }  // namespace epicenter::reports

@@ -33,8 +33,10 @@ SELECT asset, monitor, min(column_name) AS column_name, (array_agg(kind ORDER BY
 FROM (
     SELECT f.asset, f.monitor, f.column_name, f.kind, f.incident_id, f.is_root, f.occurrences, f.last_seen,
            i.resolution, i.opened_at, i.acknowledged_at, i.resolved_at,
-           -- A page is counted once, against the check at the root.
-           CASE WHEN f.id = i.root_failure_id THEN (
+           -- A page is counted once, against the check at the root, or the first reported below a suspected one.
+           CASE WHEN f.id = i.root_failure_id OR i.root_inferred AND NOT EXISTS (
+               SELECT FROM epicenter_internal.failure m
+               WHERE m.incident_id = i.id AND m.id < f.id AND NOT m.inferred OFFSET 0) THEN (
                SELECT count(*) FROM epicenter_internal.page p
                WHERE p.incident_id = ANY (i.id || ARRAY(
                    SELECT id FROM epicenter_internal.incident WHERE merged_into = i.id)))

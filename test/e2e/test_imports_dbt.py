@@ -122,6 +122,12 @@ def test_a_failed_build_is_one_incident(conn, shop):
     assert roots(conn) == [REFUNDS]
 
 
+def test_a_skipped_exposure_does_not_wait_for_a_manifest(conn, shop):
+    send(conn, shop["manifest"])
+    shop["7_model_errors"]["results"].append({"unique_id": "exposure.shop.board_report", "status": "skipped"})
+    assert send(conn, shop["7_model_errors"])["note"] is None
+
+
 def test_other_skips_neither_fire_nor_clear(conn, shop):
     send(conn, shop["manifest"])
     send(conn, shop["2_test_fails"])
@@ -168,6 +174,36 @@ def test_a_test_keeps_its_incident_when_the_manifest_comes(conn, shop):
     assert roots(conn) == []
 
 
+def test_late_results_are_recorded_as_cleared(conn, shop):
+    send(conn, shop["manifest"])
+    send(conn, shop["8_build_passes"])
+    assert [send(conn, shop["2_test_fails"])["fired"] for _ in range(2)] == [len(FAILED_TEST), 0]
+    assert firing(conn) == []
+    assert set(conn.execute("SELECT asset, kind FROM epicenter.incident_members")) == set(FAILED_TEST)
+    assert roots(conn) == []
+
+
+def test_a_pass_under_an_outdated_manifest_clears_when_the_newest_returns(conn, shop):
+    send(conn, shop["manifest"])
+    send(conn, shop["2_test_fails"])
+    send(conn, {**shop["manifest"], "metadata": {**shop["manifest"]["metadata"], "generated_at": "2020-01-01T00:00Z"},
+                "nodes": {key: node for key, node in shop["manifest"]["nodes"].items() if "not_null" not in key}})
+    send(conn, shop["8_build_passes"])
+    assert firing(conn) == [(PAYMENTS, "nulls")]
+    send(conn, shop["manifest"])
+    assert roots(conn) == []
+
+
+def test_early_fusion_artifacts(conn, shop):
+    shop["manifest"]["metadata"]["dbt_schema_version"] = "https://schemas.getdbt.com/dbt/manifest/v20.json"
+    send(conn, shop["manifest"])
+    del shop["2_test_fails"]["args"]
+    for result in shop["2_test_fails"]["results"]:
+        result["status"] = {"fail": "Error", "pass": "success"}.get(result["status"], result["status"])
+    send(conn, shop["2_test_fails"])
+    assert firing(conn) == FAILED_TEST
+
+
 def test_a_removed_check_is_cleared_and_stays_so(conn, shop):
     send(conn, shop["manifest"])
     send(conn, shop["2_test_fails"])
@@ -180,6 +216,31 @@ def test_a_removed_check_is_cleared_and_stays_so(conn, shop):
     assert send(conn, shop["manifest"])["cleared"] == 2
     assert send(conn, shop["2_test_fails"])["fired"] == 0
     assert firing(conn) == [(REVENUE, "skipped"), (REPORT, "skipped")]
+
+
+@pytest.mark.parametrize("manifest_first", [True, False])
+def test_a_test_that_fails_under_a_new_id_is_not_cleared_with_the_old(conn, shop, manifest_first):
+    send(conn, shop["manifest"])
+    send(conn, shop["2_test_fails"])
+    old = entry(shop["manifest"]["nodes"], "test.shop.not_null_stg_payments")["unique_id"]
+    manifest, run = (json.loads(json.dumps(shop[key]).replace(old, old + "0")) for key in ["manifest", "2_test_fails"])
+    run["metadata"]["generated_at"] = shop["7_model_errors"]["metadata"]["generated_at"]
+    manifest["metadata"]["generated_at"] = shop["8_build_passes"]["metadata"]["generated_at"]
+    for document in [manifest, run] if manifest_first else [run, manifest]:
+        send(conn, document)
+    assert roots(conn) == [PAYMENTS, PAYMENTS]
+    assert firing(conn) == FAILED_TEST
+
+
+@pytest.mark.parametrize("other", [{"relation_name": "db.t"}, {"config": {"materialized": "ephemeral"}}])
+def test_another_nodes_early_pass_on_the_same_asset_clears_nothing(conn, shop, other):
+    nodes = {"model.shop.a": {"relation_name": "db.t", "depends_on": {"nodes": ["model.shop.b"]}},
+             "model.shop.b": other}
+    results = [{"unique_id": "model.shop.a", "status": "error"}, {"unique_id": "model.shop.b", "status": "success"}]
+    send(conn, {**shop["7_model_errors"], "results": results})
+    send(conn, {"metadata": shop["manifest"]["metadata"], "nodes": nodes})
+    assert roots(conn) == ["db.t"]
+    assert firing(conn) == [("db.t", "technical_error")]
 
 
 def test_a_forced_move_takes_firing_checks_along(conn, shop):

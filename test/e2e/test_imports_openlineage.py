@@ -4,6 +4,7 @@ import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 import dbt_shop
@@ -32,8 +33,8 @@ def assert_night(conn):
     assert set(conn.execute("SELECT name, asset_type, owner FROM epicenter.assets")) == {
         ("s3://exports/stripe/payments.csv", "file", None), ("lake.payments", "table", "ingest-team"),
         ("shop.raw.payments", "table", "payments-team")}
-    measured = conn.execute("SELECT asset, metric, value FROM epicenter.measurements ORDER BY measured_at").fetchall()
-    assert measured == [("lake.payments", "row_count", 1200), ("lake.payments", "row_count", 90000)]
+    measured = conn.execute("SELECT asset, value FROM epicenter.measurements ORDER BY measured_at").fetchall()
+    assert measured == [("lake.payments", 1200), ("lake.payments", 90000)]
 
 
 @pytest.mark.parametrize("documents", [[NIGHT], [EVENTS], EVENTS], ids=["lines", "array", "one at a time"])
@@ -136,6 +137,55 @@ def test_assertions_fire_and_clear(conn, side, group):
     assert firing(conn) == [("a", "uniqueness")]
     send(conn, checked(2, True))
     assert roots(conn) == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_jobs_assertion_does_not_clear_anothers(conn, order):
+    def checked(minute, job, success):
+        facets = {"dataQualityAssertions": {"assertions": [{"assertion": "not_null_a_id", "success": success}]}}
+        return {**event("COMPLETE", minute, minute, job=job), "inputs": [table("db.a", facets=facets)]}
+
+    for one in [checked(1, "first", False), checked(2, "second", True)][::order]:
+        send(conn, one)
+    assert firing(conn) == [("db.a", "nulls")]
+    send(conn, checked(3, "first", True))
+    assert roots(conn) == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_complete_that_spark_sends_after_a_fail_clears_nothing(conn, order):
+    spark = {"producer": "https://github.com/OpenLineage/OpenLineage/tree/1.44.0/integration/spark"}
+    fail = {**event("FAIL", 1, 1, "a", "b"), **spark}
+    echo = {**fail, "eventType": "COMPLETE", "eventTime": "2026-03-02T02:01:00.2Z"}
+    for one in [fail, echo][::order] * 2:
+        send(conn, one)
+    assert firing(conn, "asset, occurrences") == [("b", 1)]
+    send(conn, {**event("COMPLETE", 2, 2, "a", "b"), **spark})
+    assert roots(conn) == []
+
+
+@pytest.mark.parametrize("outputs", ["b", "c", ""])
+def test_a_late_failure_is_recorded_as_cleared(conn, outputs):
+    send(conn, event("COMPLETE", 2, 2, "a", outputs))
+    assert [send(conn, event("FAIL", 1, 1, "a", "b"))["fired"] for _ in range(2)] == [1, 0]
+    assert conn.execute("SELECT asset, firing FROM epicenter.incident_members").fetchall() == [("b", False)]
+    assert roots(conn) == []
+
+
+def test_rows_written_do_not_mix_with_a_tables_size(conn):
+    runs = [{**event("COMPLETE", minute, minute), "outputs": [table("a", facets={facet: {"rowCount": rows}})]}
+            for minute, (facet, rows) in enumerate([("outputStatistics", 5), ("outputStatistics", 6),
+                                                    ("dataQualityMetrics", 900), ("outputStatistics", 7)])]
+    assert [send(conn, runs)["measurements"] for _ in range(2)] == [4, 0]
+    assert conn.execute("SELECT metric, value FROM epicenter.measurements ORDER BY measured_at").fetchall() == [
+        ("row_count", 5), ("row_count", 6), ("row_count", 900), ("rows_written", 7)]
+
+
+def test_a_job_with_too_many_edges_is_refused(conn):
+    names = [f"t{number}" for number in range(3000)]
+    with pytest.raises(psycopg.errors.ProgramLimitExceeded, match="too many edges"):
+        send(conn, event("COMPLETE", 1, 1, names[:1500], names[1500:]))
+    assert edges(conn) == set()
 
 
 def test_job_and_dataset_events_declare_without_clearing(conn):

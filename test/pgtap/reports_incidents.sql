@@ -59,4 +59,12 @@ SELECT alike(lines::text, '%board  [suspect]  critical dashboard%', 'the one tha
 SELECT matches(epicenter.summary(id), 'Affected: +board.*and 4,993 more, 4,993 of them failing', 'and leads the summary''s list')
 FROM big;
 
+INSERT INTO epicenter.lineage SELECT 'feed', 'f' || i FROM generate_series(1, 8) i;
+INSERT INTO epicenter.alerts (asset, kind, severity) SELECT 'f' || i, 'freshness', 'critical' FROM generate_series(1, 8) i;
+SELECT epicenter.resolve(id) FROM big;
+SELECT epicenter.sweep();
+SELECT epicenter_internal.route(clock_timestamp() + interval '10 minutes');
+SELECT results_eq($$SELECT asset, pages FROM epicenter.check_stats WHERE asset LIKE 'f%' AND pages > 0$$,
+                  $$VALUES ('f1', 1::bigint)$$, 'a suspected root''s page counts against the first check below it');
+
 SELECT * FROM finish();

@@ -24,9 +24,10 @@ struct Metric {
   bool per_column() const { return kind == Kind::data_drift; }
 };
 
-inline constexpr std::array<Metric, 11> metrics{{
+inline constexpr std::array<Metric, 12> metrics{{
     {"freshness", Kind::freshness},
     {"row_count", Kind::volume, Change::percent},
+    {"rows_written", Kind::volume, Change::percent},
     {"completeness", Kind::data_drift, Change::points, 1},
     {"distinct_count", Kind::data_drift, Change::percent, 10},
     {"min", Kind::data_drift, Change::percent, 25, true},

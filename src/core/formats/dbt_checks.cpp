@@ -41,7 +41,7 @@ Placement guess_placement(const std::string& node, const std::string& source, bo
     guess.role = DbtRole::test;
     guess.name = bounded(id_part(node, type == "test" ? 2 : 3), 200);
     guess.kind = kind_of_test_node(guess.name);
-  } else if (type == "operation") {
+  } else if (type != "model" && type != "seed" && type != "snapshot") {
     guess.role = DbtRole::step;
     guess.name = id_part(node, 2);
   }
@@ -122,6 +122,18 @@ void add_explained_skips(std::vector<Finding> skips, const std::vector<std::stri
       ledger.ignore();
     }
   }
+}
+
+// A node keeps its name and gets a new id when, say, a test's arguments change. Clearing the old one must not
+// outrank the new one's results, which can be older than the manifest.
+bool has_successor(const Finding& check, const DbtProject& project) {
+  return std::ranges::any_of(project.placements, [&](const Placement& node) {
+    poll();
+    if (node.asset != check.asset) return false;
+    Finding next = check;
+    place(next, node);
+    return next.monitor == check.monitor;
+  });
 }
 
 // Text in lower case with no quotes, so that a name reads the same in SQL as in a manifest.
@@ -239,7 +251,8 @@ void adopt_reported_names(DbtProject& project, const Ledger& ledger) {
   for (const auto& [id, check] : ledger.checks()) {
     const Placement* node =
         id.project == undescribed ? find_placement(project.placements, id.subject) : nullptr;
-    if (node == nullptr) continue;
+    // An ephemeral model's dbt_run would be taken for that of the asset that stands in for it.
+    if (node == nullptr || node->role == DbtRole::step) continue;
     const std::size_t asset = project.assets[static_cast<std::size_t>(node - project.placements.data())];
     if (asset >= project.lineage.assets.size()) continue;
     std::vector<std::string>& aliases = project.lineage.assets[asset].aliases;
@@ -254,6 +267,9 @@ void follow_manifest(const DbtProject& project, std::optional<Time> generated_at
   for (const auto& [id, check] : ledger.checks()) {
     if (id.project == undescribed || (id.project == name && check.firing)) checks.push_back(check);
   }
+  // Passes go first, so that a failure knows of those in its new place.
+  std::ranges::stable_sort(checks, {}, &Finding::firing);
+  const Time changed_at = generated_at.value_or(ledger.now());
   std::vector<Finding> skips;
   std::vector<std::string> failed;
   for (const Finding& check : checks) {
@@ -262,9 +278,11 @@ void follow_manifest(const DbtProject& project, std::optional<Time> generated_at
     const Placement* node = find_placement(project.placements, check.id.subject);
     if (node == nullptr) {
       const bool ours = !waiting || (id_part(check.id.subject, 1) == name && generated_at > check.at);
-      if (ours && newest) ledger.retire(check.id, "Removed from the dbt project.");
+      if (!ours || !newest || !check.firing) continue;
+      ledger.retire(check.id, "Removed from the dbt project.",
+                    has_successor(check, project) ? check.at : changed_at);
     } else if (node->ignored) {
-      ledger.retire(check.id, "Ignored through meta.epicenter.");
+      ledger.retire(check.id, "Ignored through meta.epicenter.", changed_at);
     } else if (check.id.aspect == unexplained) {
       const DbtResult skip{.node = node->node, .status = DbtStatus::skipped, .at = check.at};
       if (node->role == DbtRole::relation) skips.push_back(finding_of(skip, *node, skipped, true));

@@ -19,7 +19,8 @@ DbtStatus read_status(const Json& result, bool freshness) {
                                                          {"runtime_error", error}, {"skipped", skipped},
                                                          {"no_op", unchanged},     {"reused", unchanged}};
   const std::string word = keyword(result["status"].text);
-  if (freshness && word == "error") return fail;
+  // Early releases of dbt Fusion say "error" for a test that found bad rows.
+  if (word == "error" && (freshness || result["failures"].number() > 0.0)) return fail;
   const auto status = statuses.find(word);
   if (status != statuses.end()) return status->second;
   throw malformed(
@@ -106,8 +107,11 @@ DbtResults read_dbt_results(const Json& document, bool freshness) {
   const auto only_compiled = [](const DbtResult& r) {
     return r.status == DbtStatus::success && r.node.starts_with("test.");
   };
+  const auto tested = [](const DbtResult& r) {
+    return r.status == DbtStatus::pass || r.status == DbtStatus::warn || r.status == DbtStatus::fail;
+  };
   if (run.inert.empty() && document["args"]["which"].is_null() &&
-      std::ranges::any_of(run.results, only_compiled)) {
+      std::ranges::any_of(run.results, only_compiled) && std::ranges::none_of(run.results, tested)) {
     run.inert = "its tests were compiled and not run";
   }
   return run;

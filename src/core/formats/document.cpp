@@ -139,13 +139,14 @@ class DocumentReader {
                        : artifact == "sources"     ? 3
                                                    : 0;
     if (newest == 0) {
-      throw malformed(
-          "the document is dbt's " + in_quotes(artifact) + " artifact, which holds no lineage or results",
-          "Import manifest.json, run_results.json or sources.json.");
+      throw malformed("the document is dbt's " + in_quotes(artifact) + " artifact, which cannot be imported",
+                      "Import manifest.json, run_results.json or sources.json.");
     }
     int version = 0;
     const std::string_view digits = schema.substr(std::min(mark + 2, schema.size()));
     std::from_chars(digits.data(), digits.data() + digits.size(), version);
+    // Early releases of dbt Fusion call manifest v12 v20.
+    if (artifact == "manifest" && version == 20) version = newest;
     if (version < 1 || version > newest) {
       throw Error{sqlstate::invalid_value,
                   "dbt " + artifact + " version " +

@@ -13,6 +13,18 @@ namespace {
 constexpr std::size_t max_message_bytes = 4000;
 constexpr std::size_t max_details_bytes = 65'536;
 constexpr std::size_t max_label_bytes = 200;
+constexpr std::size_t remembered_words = 16;
+
+// False if the check has had a word at this time, or may have had one that is now forgotten.
+bool remember(std::vector<std::int64_t>& heard, Time at) {
+  const std::int64_t time = at.time_since_epoch().count();
+  const auto next = std::ranges::lower_bound(heard, time);
+  const bool full = heard.size() >= remembered_words;
+  if ((next != heard.end() && *next == time) || (full && next == heard.begin())) return false;
+  heard.insert(next, time);
+  if (full) heard.erase(heard.begin());
+  return true;
+}
 
 }  // namespace
 
@@ -35,7 +47,7 @@ std::string scoped(std::string_view source, std::string_view name) {
 
 Ledger::Ledger(std::vector<Finding> known, Time now) : now_(now) {
   for (Finding& finding : known) {
-    if (finding.firing) ++firing_at_[place_of(finding)];
+    count(finding);
     const CheckId id = finding.id;
     checks_.emplace(id, std::move(finding));
   }
@@ -77,47 +89,74 @@ void Ledger::record_one(Finding finding) {
   const Finding old = last == nullptr ? Finding{.at = Time::min()} : *last;
   const bool same_word =
       finding.firing == old.firing && (!finding.firing || finding.severity == old.severity);
-  // A word dated far ahead must not leave the check deaf until then.
-  const Time far = now_ + std::chrono::days{1};
-  const bool older = finding.at < old.at && (old.at <= far || finding.at > far);
+  const bool older = finding.at < old.at && (old.at <= horizon() || finding.at > horizon());
+  if (older && record_late(finding, old)) return;
   if (older || (finding.at == old.at && same_word)) {
     if (!finding.quiet) ++ignored_;
     return;
   }
+  finding.heard = old.heard;
+  remember(finding.heard, finding.at);
   store(finding);
   const bool moved = old.firing && place_of(old) != place_of(finding);
   if (moved) clear(old, finding.at, "The check has moved to " + finding.asset + ".");
   if (finding.firing) {
-    alerts_.push_back(std::move(finding));
+    tell(std::move(finding));
   } else if (!finding.quiet || (old.firing && !moved)) {
     clear(finding, finding.at, finding.message);
   }
 }
 
+// A late pass says nothing new. After a late failure the last pass is told again, since it may have been
+// quiet.
+bool Ledger::record_late(Finding finding, Finding last) {
+  if (!finding.firing || place_of(finding) != place_of(last) || !remember(last.heard, finding.at))
+    return false;
+  checks_.at(last.id).heard = last.heard;
+  changed_.insert(last.id);
+  alerts_.push_back(std::move(finding));
+  if (!last.firing) clear(last, last.at, {});
+  return true;
+}
+
 void Ledger::store(Finding finding) {
   Finding& stored = checks_[finding.id];
-  if (stored.firing) --firing_at_[place_of(stored)];
-  if (finding.firing) ++firing_at_[place_of(finding)];
+  if (stored.firing) --places_[place_of(stored)].firing;
+  count(finding);
   changed_.insert(finding.id);
   finding.received = now_;
   stored = std::move(finding);
 }
 
-// Two checks can share an asset, monitor and column. One passing must not clear the other.
+void Ledger::count(const Finding& finding) {
+  Shared& place = places_[place_of(finding)];
+  if (finding.firing) {
+    ++place.firing;
+  } else {
+    place.passed = std::max(place.passed, finding.at);
+  }
+}
+
+// Another check's later pass in the same place must not outrank this word.
+void Ledger::tell(Finding alert) {
+  alert.at = std::max(alert.at, places_[place_of(alert)].passed);
+  alerts_.push_back(std::move(alert));
+}
+
+// One check's pass must not clear another that is firing in the same place.
 void Ledger::clear(Finding finding, Time at, std::string message) {
-  const auto others = firing_at_.find(place_of(finding));
-  if (others != firing_at_.end() && others->second > 0) return;
+  if (places_[place_of(finding)].firing > 0) return;
   finding.firing = false;
   finding.at = at;
   finding.message = std::move(message);
-  alerts_.push_back(std::move(finding));
+  tell(std::move(finding));
 }
 
-void Ledger::retire(const CheckId& id, const std::string& why) {
+void Ledger::retire(const CheckId& id, const std::string& why, Time at) {
   Finding last = checks_.at(id);
   if (!last.firing) return;
   last.firing = false;
-  last.at = std::max(last.at, now_);
+  last.at = std::max(last.at, at);
   store(last);
   clear(last, last.at, why);
 }
@@ -131,10 +170,13 @@ void Ledger::move(const CheckId& from, Finding to, bool alerts_move) {
     left.firing = false;
     store(left);
   }
+  const std::optional<Finding> ended =
+      there != nullptr && there->firing && !overtaken && !to.firing ? std::optional{*there} : std::nullopt;
   if (!overtaken) store(to);
-  if (!old.firing || (!alerts_move && !overtaken)) return;
-  if (!overtaken) alerts_.push_back(to);
-  clear(old, old.at, "The check has moved to " + to.asset + ".");
+  if (ended) clear(*ended, to.at, {});
+  if (!old.firing) return;
+  if (!overtaken && (alerts_move || places_[place_of(to)].passed >= to.at)) tell(to);
+  if (alerts_move || overtaken) clear(old, old.at, "The check has moved to " + to.asset + ".");
 }
 
 }  // namespace epicenter::formats

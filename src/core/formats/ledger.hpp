@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,7 +18,7 @@ namespace epicenter::formats {
 
 struct CheckId {
   std::string subject;  // a dbt node, an OpenLineage job or dataset, a set of labels
-  std::string project;  // dbt only
+  std::string project;  // a dbt project, or the job that makes an assertion
   std::string aspect;   // which of the subject's checks
 
   auto operator<=>(const CheckId&) const = default;
@@ -38,6 +39,7 @@ struct Finding {
   Time at{};
   std::optional<Time> began;  // of the trouble, where the sender says
   Time received{};
+  std::vector<std::int64_t> heard;  // the times of the check's latest words, in order, as microseconds
 };
 
 // Cuts its texts to size, and drops credentials from its message.
@@ -58,11 +60,13 @@ class Ledger {
   std::vector<Finding> checks_of(std::string_view subject) const;
   const std::map<CheckId, Finding>& checks() const { return checks_; }
   Time now() const { return now_; }
+  // A word dated after this must not leave a check deaf until then.
+  Time horizon() const { return now_ + std::chrono::days{1}; }
 
-  // Records those that are newer than the last word, in order of time.
+  // Records those that are news, in order of time. A late failure is recorded without changing the last word.
   void record(std::vector<Finding> findings);
   // Clears a firing check that will never report again.
-  void retire(const CheckId& id, const std::string& why);
+  void retire(const CheckId& id, const std::string& why, Time at);
   // Continues a check under another id or in another place. Its alerts follow if `alerts_move`.
   void move(const CheckId& from, Finding to, bool alerts_move);
 
@@ -76,12 +80,20 @@ class Ledger {
   static Place place_of(const Finding& finding);
 
   void record_one(Finding finding);
+  bool record_late(Finding finding, Finding last);
   void store(Finding finding);
+  void count(const Finding& finding);
+  void tell(Finding alert);
   void clear(Finding finding, Time at, std::string message);
 
   Time now_;
   std::map<CheckId, Finding> checks_;
-  std::map<Place, int> firing_at_;
+  // Several checks can share an asset, monitor and column, which makes them one to correlation.
+  struct Shared {
+    int firing = 0;
+    Time passed = Time::min();
+  };
+  std::map<Place, Shared> places_;
   std::set<CheckId> changed_;
   std::vector<Finding> alerts_;
   std::size_t ignored_ = 0;

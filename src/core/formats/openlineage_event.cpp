@@ -70,6 +70,7 @@ class EventReader {
     const std::optional<Time> at = read_time(json_["eventTime"]);
     if (!at) throw problem("has no eventTime");
     event_.at = *at;
+    event_.from_spark = json_["producer"].text.find("/integration/spark") != std::string::npos;
     const std::string& schema = json_["schemaURL"].text;
     const std::size_t spec = schema.find("openlineage.io/spec/");
     const std::string version =
@@ -214,8 +215,12 @@ class EventReader {
                     .firing = !*success,
                     .at = event_.at};
     if (finding.monitor.empty()) finding.monitor = "assertion";
-    finding.id = {bounded(names::key(dataset)),
-                  {},
+    // Some producers give dbt's name for the test, such as not_null_orders_id.
+    const std::string table = "_" + names::fold(dataset.substr(dataset.rfind('.') + 1)) + "_";
+    if (finding.kind == "custom" && test.find(table) != std::string::npos)
+      finding.kind = kind_of_test_node(test);
+    // Jobs can test different things under one name, so each has checks of its own.
+    finding.id = {bounded(names::key(dataset)), event_.job,
                   bounded("assert " + finding.monitor + " on " + names::column_key(finding.column))};
     if (finding.firing) {
       finding.severity = keyword(assertion["severity"].text).starts_with("warn") ? "warning" : "critical";
@@ -265,6 +270,7 @@ std::vector<Shape> lineage_event_shape() {
   return {"eventType",
           "eventTime",
           "schemaURL",
+          "producer",
           {"run", {"runId", {"facets", run_facets}}},
           {"job", {"namespace", "name", {"facets", {ownership, {"lineage", {{"entries", listed}}}}}}},
           {"inputs", dataset},

@@ -51,6 +51,7 @@ struct LineageEvent {
 
   Type type = Type::other;
   Time at{};
+  bool from_spark = false;
   std::string job;
   std::string run;
   std::string parent_run;

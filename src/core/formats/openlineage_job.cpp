@@ -48,6 +48,22 @@ void keep_latest(Facts& facts, const Fact& count) {
   facts.insert(count);
 }
 
+void end_run(JobRun& run, const LineageEvent& event) {
+  const bool fail = event.type == LineageEvent::Type::fail;
+  // Spark follows a failed query's FAIL with a COMPLETE at once, and that is no recovery.
+  const auto echoes = [&](std::optional<Time> completed, std::optional<Time> failed) {
+    return event.from_spark && completed && failed && *completed - *failed < std::chrono::seconds{5};
+  };
+  if (!fail && echoes(event.at, run.failed)) return;
+  const Time at =
+      fail && echoes(run.completed, event.at) ? std::max(event.at, run.completed.value()) : event.at;
+  std::optional<Time>& ending = fail ? run.failed : run.completed;
+  std::optional<Time>& other = fail ? run.completed : run.failed;
+  // Spark also completes a run twice, and that is one ending.
+  if (!ending || *ending <= other) ending = std::max(ending.value_or(at), at);
+  if (ending == other) other.reset();
+}
+
 std::vector<std::string> outputs_of(const std::vector<const JobRun*>& runs, const Locations& locations) {
   std::vector<std::string> outputs;
   for (const JobRun* run : runs) {
@@ -162,12 +178,7 @@ void LineageJob::add(const LineageEvent& event) {
     run.declaration = true;
     run.facts.clear();
   } else if (event.type != LineageEvent::Type::other) {
-    const bool fail = event.type == LineageEvent::Type::fail;
-    std::optional<Time>& ending = fail ? run.failed : run.completed;
-    // Spark completes a run twice, and that is one ending.
-    if (!ending || *ending <= (fail ? run.completed : run.failed))
-      ending = std::max(ending.value_or(event.at), event.at);
-    if (run.failed == run.completed) (fail ? run.completed : run.failed).reset();
+    end_run(run, event);
   }
   for (const Fact& fact : event.facts) {
     poll();
@@ -229,7 +240,6 @@ std::vector<Finding> LineageJob::outcomes(const Locations& locations, const std:
   const std::vector<std::string> usual = outputs_of(current(), locations);
   const std::string on_job = job_asset(name_);
   std::vector<Finding> findings;
-  const JobRun* last_good = nullptr;
   for (const JobRun* run : touched()) {
     std::vector<std::string> outputs = outputs_of({run}, locations);
     if (outputs.empty()) outputs = usual;
@@ -243,10 +253,14 @@ std::vector<Finding> LineageJob::outcomes(const Locations& locations, const std:
       findings.push_back(pass(name_, on_job, *run->completed, true));
       for (const std::string& output : outputs)
         findings.push_back(pass(name_, output, *run->completed, false));
-      if (last_good == nullptr || run->began > last_good->began) last_good = run;
     }
   }
-  if (last_good == nullptr) return findings;
+  const std::vector<const JobRun*> runs = newest_first();
+  const auto good = std::ranges::find_if(runs, [&](const JobRun* run) {
+    return run->completed > run->failed && run->began <= ledger.horizon();
+  });
+  if (good == runs.end()) return findings;
+  const JobRun* last_good = *good;
 
   // A failure on a dataset that the job no longer writes ends with its next good run. A run that was going
   // already does not count: it may be a sibling that writes something else.
@@ -259,7 +273,7 @@ std::vector<Finding> LineageJob::outcomes(const Locations& locations, const std:
   }
   std::vector<Finding> all;
   for (const auto& [asset, at] : failed_at) {
-    if (at < last_good->began) all.push_back(pass(name_, asset, *last_good->completed, true));
+    if (at < last_good->began) all.push_back(pass(name_, asset, last_good->completed.value(), true));
   }
   all.insert(all.end(), findings.begin(), findings.end());
   return all;
@@ -270,7 +284,7 @@ std::vector<RowCount> LineageJob::row_counts() const {
   for (const JobRun* run : touched()) {
     if (!run->completed) continue;
     for (const Fact& fact : facts_of(run->facts, Kind::rows_written)) {
-      counts.push_back({fact.dataset, number_in(fact.other), *run->completed});
+      counts.push_back({fact.dataset, number_in(fact.other), *run->completed, true});
     }
   }
   return counts;

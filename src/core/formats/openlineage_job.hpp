@@ -31,6 +31,7 @@ struct RowCount {
   std::string dataset;
   double rows = 0;
   Time at{};
+  bool written = false;  // by one run, and so not the table's size
 };
 
 // The table that is stored at each path.

@@ -19,20 +19,28 @@ Trouble trouble_of(const grouping::State& state, const grouping::Failure& failur
   return {incident.id, failure.inferred ? incident.figures.severity : failure.severity};
 }
 
-void Exposure::add_firing(graph::AssetId asset, Trouble trouble) {
-  Trouble& worst = firing_[graph_->component(asset)];
-  worst = std::max(worst, trouble);
+Trouble worst_on(const grouping::State& state, const grouping::Search& search, grouping::Site site,
+                 bool suspected) {
+  Trouble worst;
+  for (const grouping::FailureRef ref : search.failures_on(site)) {
+    const grouping::Failure& failure = state.failures[ref];
+    if (is_trouble(failure) && (suspected || !failure.inferred))
+      worst = std::max(worst, trouble_of(state, failure));
+  }
+  return worst;
 }
 
-Trouble Exposure::worst_at_or_above(graph::AssetId asset) {
-  if (firing_.empty()) return {};
-  const auto component = [&](graph::AssetId of) { return graph_->component(of); };
+Trouble Exposure::worst_at_or_above(const grouping::State& state, const grouping::Search& search,
+                                    graph::AssetId asset) {
+  if (state.failures.empty()) return {};
+  const graph::Graph& graph = state.graph();
+  const auto component = [&](graph::AssetId of) { return graph.component(of); };
   if (const auto found = known_.find(component(asset)); found != known_.end()) return found->second;
 
   std::vector<graph::AssetId> unknown{asset};
   std::unordered_set<graph::AssetId> seen{asset};
   for (std::size_t done = 0; done < unknown.size();) {
-    for (const graph::AssetId parent : graph_->parents(unknown[done++])) {
+    for (const graph::AssetId parent : graph.parents(unknown[done++])) {
       poll();
       if (!known_.contains(component(parent)) && seen.insert(parent).second) unknown.push_back(parent);
     }
@@ -41,9 +49,8 @@ Trouble Exposure::worst_at_or_above(graph::AssetId asset) {
   std::ranges::sort(unknown, {}, component);
   for (const graph::AssetId next : unknown) {
     Trouble& worst = known_[component(next)];
-    if (const auto own = firing_.find(component(next)); own != firing_.end())
-      worst = std::max(worst, own->second);
-    for (const graph::AssetId parent : graph_->parents(next))
+    worst = std::max(worst, worst_on(state, search, next, true));
+    for (const graph::AssetId parent : graph.parents(next))
       worst = std::max(worst, known_.at(component(parent)));
   }
   return known_.at(component(asset));

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <unordered_map>
 
+#include "core/grouping/search.hpp"
 #include "core/grouping/state.hpp"
 
 namespace epicenter::reports {
@@ -26,23 +26,19 @@ inline bool is_trouble(const grouping::Failure& failure) {
 // For such a failure. A suspected root is as severe as its incident.
 Trouble trouble_of(const grouping::State& state, const grouping::Failure& failure);
 
+// The worst that is firing on one site. Suspected roots count only if asked for.
+Trouble worst_on(const grouping::State& state, const grouping::Search& search, grouping::Site site,
+                 bool suspected);
+
 // Looks only above the assets that it is asked about, and at no asset twice.
 class Exposure {
  public:
-  explicit Exposure(std::shared_ptr<const graph::Graph> graph) : graph_(std::move(graph)) {}
-
-  const graph::Graph& graph() const { return *graph_; }
-
-  // Add all before asking.
-  void add_firing(graph::AssetId asset, Trouble trouble);
-
-  // The worst that is firing on the asset or upstream of it.
-  Trouble worst_at_or_above(graph::AssetId asset);
+  // The worst that is firing on the asset or upstream of it. The state must not change between calls.
+  Trouble worst_at_or_above(const grouping::State& state, const grouping::Search& search,
+                            graph::AssetId asset);
 
  private:
-  std::shared_ptr<const graph::Graph> graph_;
-  std::unordered_map<std::uint32_t, Trouble> firing_;  // both by strong component
-  std::unordered_map<std::uint32_t, Trouble> known_;
+  std::unordered_map<std::uint32_t, Trouble> known_;  // by strong component
 };
 
 }  // namespace epicenter::reports
