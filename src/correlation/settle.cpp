@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/grouping/overrides.hpp"
 #include "core/grouping/record.hpp"
 #include "core/grouping/regroup.hpp"
 #include "correlation/infer.hpp"
@@ -79,6 +80,7 @@ void settle(FunctionRef<void(incidents::Live&)> act) {
     // Writers that raced could not see each other, so what they decided is only a starting point.
     grouping::doubt_everything(state);
     restore_invariants();
+    grouping::carry_assignees(state);
     act(*live);
     restore_invariants();
   });

@@ -35,6 +35,18 @@ const pg::TransactionHooks hooks{.ended =
                                          cached.reset();
                                      }};
 
+// Whether the cache may hold a draft that the active snapshot cannot see.
+bool cache_is_ahead() {
+  if (!cached) return false;
+  const pg::Horizon snapshot = pg::snapshot_horizon();
+  const pg::Horizon& seen = cached->horizon;
+  const auto has_seen_end = [&](std::int64_t xid) {
+    return xid < seen.end && !std::ranges::binary_search(seen.running, xid);
+  };
+  return (own_draft && snapshot.command <= own_draft->command) || snapshot.end < seen.end ||
+         std::ranges::any_of(snapshot.running, has_seen_end);
+}
+
 }  // namespace
 
 Live::Live(const settings::Stamps& loaded_stamps)
@@ -127,6 +139,13 @@ std::unique_ptr<Live> take_live() {
 
 void with_live(FunctionRef<void(Live&)> use) {
   with_live_for_writing([&](Live& live) { use(live.readable()); });
+}
+
+void with_live_at_snapshot(FunctionRef<void(Live&)> use) {
+  pg::with_snapshot([&] {
+    if (!cache_is_ahead()) return with_live(use);
+    use(std::make_unique<Live>(settings::read_stamps())->readable());
+  });
 }
 
 void with_live_for_writing(FunctionRef<void(Live&)> use) {

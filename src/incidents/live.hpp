@@ -57,6 +57,10 @@ class Live {
 void with_live(FunctionRef<void(Live&)> use);
 void with_live_for_writing(FunctionRef<void(Live&)> use);
 
+// The state above can be newer than the snapshot of a cursor, or of a query that itself raises alerts. This
+// one never is, so it can be laid over the tables that the query reads.
+void with_live_at_snapshot(FunctionRef<void(Live&)> use);
+
 // For the settler, whose changes no draft records: the next user loads afresh.
 std::unique_ptr<Live> take_live();
 void forget_live();

@@ -12,7 +12,7 @@ using grouping::State;
 void overlay(pg::Call& call, FunctionRef<void(const State&, pg::RowSink&)> list) {
   pg::Rows rows{call};
   if (!drafts_waiting()) return;
-  with_live([&](Live& live) {
+  with_live_at_snapshot([&](Live& live) {
     grouping::refresh_figures(live.state);
     list(live.state, rows);
   });

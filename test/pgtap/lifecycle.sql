@@ -126,6 +126,26 @@ CALL report('t t1', 'firing', 0);
 SELECT epicenter.split_incident(incident('t'), 't1'), epicenter.sweep(at(1));
 SELECT is(story('t'), 'open t: t! | open t1: t1!', 'a split lasts inside a cycle');
 
+-- An assignment follows its root into an older incident.
+CALL report('yg1', 'firing', 0);
+CALL report('yg', 'firing', 0);
+SELECT epicenter.assign(incident('yg'), 'ingest');
+CALL link('yg>yg1');
+SELECT epicenter.sweep(at(1));
+SELECT is(owner, 'ingest', 'a late edge keeps the root''s assignee') FROM epicenter.open_incidents WHERE root_asset = 'yg';
+
+-- A pass from before the failure does not end a known error.
+CALL report('yk', 'firing', 10);
+SELECT epicenter.resolve(incident('yk'), 'known_error');
+CALL report('yk', 'cleared', 5);
+CALL report('yk', 'firing', 20);
+SELECT is(story('yk'), 'known_error yk: yk', 'a late pass leaves a known error known');
+
+-- A pass can name the monitor alone.
+INSERT INTO epicenter.alerts (asset, kind) VALUES ('ym', 'Load Time');
+INSERT INTO epicenter.alerts (asset, monitor, status) VALUES ('ym', 'Load Time', 'cleared');
+SELECT is(story('ym'), 'recovering ym: ym', 'even one named for an unfamiliar kind');
+
 -- Who did it.
 CREATE ROLE regress_responder IN ROLE epicenter_responder;
 SELECT epicenter.raise_alert('w'), epicenter.set_owner('w', 'web');

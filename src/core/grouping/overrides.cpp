@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/base/text.hpp"
+
 namespace epicenter::grouping {
 
 void merge_by_hand(State& state, IncidentRef loser, IncidentRef survivor) {
@@ -40,6 +42,20 @@ IncidentRef split_by_hand(State& state, std::span<const FailureRef> members, std
     if (below.contains(failure.site) && !failure.pinned && !failure.is_root) state.move(member, none);
   }
   return part;
+}
+
+void carry_assignees(State& state) {
+  for (const Incident& loser : state.incidents) {
+    if (loser.survivor == none || loser.assignee.empty()) continue;
+    const IncidentRef ref = state.surviving(loser.survivor);
+    Incident& survivor = state.incidents[ref];
+    if (survivor.root != loser.root || !survivor.assignee.empty()) continue;
+    survivor.assignee = loser.assignee;
+    survivor.storage.changed = true;
+    state.note(
+        ref, "assigned",
+        "Assigned to " + one_line(loser.assignee) + ", as incident " + std::to_string(loser.id) + " was.");
+  }
 }
 
 }  // namespace epicenter::grouping

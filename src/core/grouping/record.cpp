@@ -27,6 +27,16 @@ void apply_pass(State& state, Failure& failure, Moment pass) {
   state.changed(failure);
 }
 
+std::string key_of(const State& state, Site site, const Alert& alert) {
+  const std::string column = alert.column.empty() ? std::string{} : names::column_key(alert.column);
+  std::string key = State::check_key(site, alert.monitor, alert.kind, column);
+  if (alert.firing || !alert.kind.empty() || state.open_failure(key) != none) return key;
+  // A pass need not give the kind, though that is what the monitor was named for.
+  std::string as_kind = State::check_key(site, alert.monitor, alert.monitor, column);
+  const FailureRef failure = state.open_failure(as_kind);
+  return failure != none && state.failures[failure].monitor == alert.monitor ? as_kind : key;
+}
+
 // One alert, with what is known of its check.
 class Recorder {
  public:
@@ -34,8 +44,7 @@ class Recorder {
       : state_(state),
         alert_(alert),
         site_(state.site_of(alert.asset)),
-        key_(State::check_key(site_, alert.monitor, alert.kind,
-                              alert.column.empty() ? std::string{} : names::column_key(alert.column))),
+        key_(key_of(state, site_, alert)),
         check_(alert.firing && alert.moment.at > state.stored_passes_until ? state.loaded_check(key_)
                                                                            : state.find_check(site_, key_)),
         failure_(state.open_failure(key_)) {}
@@ -53,11 +62,12 @@ class Recorder {
                           {.id = alert_.moment.alert_id,
                            .monitor = std::string{alert_.monitor},
                            .column = std::string{alert_.column},
-                           .kind = std::string{alert_.kind}});
+                           .kind = alert_.kind.empty() && failure_ != none ? state_.failures[failure_].kind
+                                                                           : std::string{alert_.kind}});
     }
     if (!passed_after(check_, alert_.moment)) {
       check_->passed = alert_.moment;
-      check_->known_error_until.reset();
+      if (check_->known_error_until && !predates_last_failure()) check_->known_error_until.reset();
       check_->storage.changed = true;
     }
     if (failure_ == none) return none;
@@ -65,6 +75,12 @@ class Recorder {
     const bool was_firing = state_.failures[failure_].firing;
     apply_pass(state_, state_.failures[failure_], alert_.moment);
     return was_firing ? failure_ : none;
+  }
+
+  // Whether the check fired after this alert, in its last resolved incident.
+  bool predates_last_failure() {
+    const FailureRef closed = check_->last_failure_id ? closed_failure(*check_->last_failure_id) : none;
+    return closed != none && alert_.moment < state_.failures[closed].last_fired;
   }
 
   FailureRef record_firing() {
