@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/grouping/figures.hpp"
+#include "core/grouping/overrides.hpp"
 #include "core/names/names.hpp"
 #include "lineage/cache.hpp"
 #include "pg/job.hpp"
@@ -36,25 +37,14 @@ void delete_removed_failures(const State& state) {
   }
 }
 
-// merged_into names the incident that lives on, not the next in a chain.
-void shorten_merges(State& state) {
+// For incidents that were merged, in an earlier settling, into one that has now been merged itself.
+void redirect_older_merges(const State& state) {
   std::vector<std::int64_t> losers;
   std::vector<std::int64_t> survivors;
-  for (grouping::IncidentRef ref = 0; ref < state.incidents.size(); ++ref) {
-    grouping::Incident& incident = state.incidents[ref];
-    const auto surviving_id = [&](grouping::IncidentRef of) {
-      return state.incidents[state.surviving(of)].id;
-    };
-    if (incident.merged_into) incident.merged_into = surviving_id(ref);
-    if (incident.merged_into && incident.storage.stored) {
-      losers.push_back(incident.id);
-      survivors.push_back(*incident.merged_into);
-    }
-    const grouping::IncidentRef whole = state.find_incident(incident.split_from.value_or(0));
-    if (whole != grouping::none && surviving_id(whole) != incident.split_from) {
-      incident.split_from = surviving_id(whole);
-      incident.storage.changed = true;
-    }
+  for (const grouping::Incident& incident : state.incidents) {
+    if (!incident.merged_into || !incident.storage.stored) continue;
+    losers.push_back(incident.id);
+    survivors.push_back(*incident.merged_into);
   }
   if (losers.empty()) return;
   pg::query_once(R"(UPDATE epicenter_internal.incident i SET merged_into = m.survivor
@@ -112,7 +102,8 @@ void rehome_checks() {
 
 void store(incidents::Live& live, const settings::Stamp& lineage) {
   State& state = live.state;
-  shorten_merges(state);
+  grouping::follow_merges(state);
+  redirect_older_merges(state);
   grouping::refresh_figures(state);
 
   bool changed = !live.draft_ids.empty() || !state.notes.empty();

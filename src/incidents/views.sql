@@ -47,9 +47,21 @@ CREATE VIEW epicenter.incident_activity AS
 SELECT incident_id, at, actor, action, detail FROM epicenter_internal.live_activity;
 COMMENT ON VIEW epicenter.incident_activity IS 'What has happened to each incident, and who did it.';
 
+CREATE VIEW epicenter.known_errors AS
+SELECT CASE WHEN c.placed THEN c.asset ELSE coalesce(f.asset, c.asset) END AS asset, c.monitor, c.column_name, c.kind,
+       f.incident_id,
+       (SELECT max(a.actor) FROM epicenter_internal.activity a
+        WHERE a.incident_id = f.incident_id AND a.action = 'resolved') AS resolved_by,
+       c.resolved_at, c.known_error_until AS until
+FROM epicenter_internal.live_check_state c
+LEFT JOIN epicenter_internal.failure f ON f.id = c.last_failure_id
+WHERE c.known_error_until > now();
+COMMENT ON VIEW epicenter.known_errors IS 'The checks that open nothing, because someone resolved them as known errors.';
+
 GRANT EXECUTE ON FUNCTION epicenter_internal.impact_of, epicenter_internal.owner_of TO epicenter_reader;
 GRANT SELECT ON epicenter.incidents, epicenter.open_incidents, epicenter.incident_members,
-    epicenter.incident_alerts, epicenter.incident_impact, epicenter.incident_activity TO epicenter_reader;
+    epicenter.incident_alerts, epicenter.incident_impact, epicenter.incident_activity, epicenter.known_errors
+TO epicenter_reader;
 
 CREATE FUNCTION epicenter_internal.alerted_name(name text) RETURNS text
 LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'epicenter_alerted_name';

@@ -90,8 +90,8 @@ EPICENTER_FUNCTION(configure)(pg::Call& call) {
   if (const auto given = call.arg<std::optional<std::string_view>>(1)) {
     const auto value = read_value(setting, trim(*given));
     if (!value) {
-      throw Error(sqlstate::invalid_value,
-                  "invalid value " + in_quotes(*given) + " for setting " + in_quotes(setting.name) + ": use " + allowed_values(setting));
+      throw Error(sqlstate::invalid_value, "invalid value " + in_quotes(*given) + " for setting " +
+                                               in_quotes(setting.name) + ": use " + allowed_values(setting));
     }
     pg::query(R"(INSERT INTO epicenter_internal.setting_override AS s VALUES ($1, $2)
                  ON CONFLICT (name) DO UPDATE SET value = $2 WHERE s.value <> $2)",

@@ -126,6 +126,16 @@ CALL report('t t1', 'firing', 0);
 SELECT epicenter.split_incident(incident('t'), 't1'), epicenter.sweep(at(1));
 SELECT is(story('t'), 'open t: t! | open t1: t1!', 'a split lasts inside a cycle');
 
+-- The rest of the cycle stays where it was, and a sweep does not pass it back and forth.
+CALL link('yc>yc1 yc1>yc2 yc2>yc');
+CALL report('yc yc1 yc2', 'firing', 0);
+SELECT epicenter.split_incident(incident('yc'), 'yc1');
+SELECT is(story('yc'), 'open yc: yc! yc2! | open yc1: yc1!', 'a split takes only its asset out of a root group');
+INSERT INTO epicenter.alerts (asset, kind, occurred_at) VALUES ('yc1', 'volume', at(3));
+CALL report('yc1', 'cleared', 4);
+SELECT epicenter.sweep(at(5));
+SELECT is(story('yc'), 'open yc: yc! yc1! yc2! | auto yc1: yc1', 'a member of the part is handed over to the whole');
+
 -- An assignment follows its root into an older incident.
 CALL report('yg1', 'firing', 0);
 CALL report('yg', 'firing', 0);
@@ -140,6 +150,10 @@ SELECT epicenter.resolve(incident('yk'), 'known_error');
 CALL report('yk', 'cleared', 5);
 CALL report('yk', 'firing', 20);
 SELECT is(story('yk'), 'known_error yk: yk', 'a late pass leaves a known error known');
+SELECT results_eq($$SELECT monitor, incident_id, resolved_by FROM epicenter.known_errors WHERE asset = 'yk'$$,
+                  $$VALUES ('freshness', incident('yk'), session_user::text COLLATE "default")$$, 'which is listed');
+SELECT epicenter.clear_alert('yk');
+SELECT is_empty($$SELECT FROM epicenter.known_errors WHERE asset = 'yk'$$, 'until it is cleared');
 
 -- A pass can name the monitor alone.
 INSERT INTO epicenter.alerts (asset, kind) VALUES ('ym', 'Load Time');

@@ -18,7 +18,7 @@ INSERT INTO matrix VALUES
     ('reader', 'SELECT', '{
         alerts, asset_status, assets, blackouts, check_stats, destinations, grouping_overrides, grouping_rules,
         health, incident_activity, incident_alerts, incident_impact, incident_members, incidents, lineage,
-        lineage_gaps, suggested_edges,
+        known_errors, lineage_gaps, suggested_edges,
         measurements, mutes, notifications, observer_metrics, observer_rules, observer_status, observers,
         open_incidents, operating_hours, owner_patterns, routes, settings, source_scopes, sources, suppressions}'),
     ('reader', 'EXECUTE', '{

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/grouping/ending.hpp"
+#include "core/grouping/overrides.hpp"
 #include "grouping_oracle.hpp"
 #include "grouping_simulation.hpp"
 
@@ -18,6 +19,7 @@ struct Features {
   bool lineage_changes = false;
   bool races = false;
   bool endings = false;
+  bool overrides = false;  // which the oracle knows nothing of
 };
 
 class Story {
@@ -35,7 +37,7 @@ class Story {
   }
 
   void run() {
-    for (int step = 0; step < 14 && !testing::Test::HasFailure(); ++step) {
+    for (int step = 0; step < (features_.overrides ? 30 : 14) && !testing::Test::HasFailure(); ++step) {
       const int choice = pick(10);
       if (choice == 0) {
         settle();
@@ -43,6 +45,8 @@ class Story {
         change_world();
       } else if (choice < 4 && features_.endings) {
         end_something();
+      } else if (choice < 6 && features_.overrides) {
+        override_something();
       } else {
         insert();
       }
@@ -104,7 +108,7 @@ class Story {
             .monitor = own_name ? "job" : kind,
             .column = pick(2) == 0 && (kind == "nulls" || kind == "referential_integrity") ? column() : "",
             .kind = kind,
-            .firing = pick(features_.endings ? 2 : 5) > 0};
+            .firing = pick(features_.endings && !features_.overrides ? 2 : 5) > 0};
   }
 
   void insert() {
@@ -123,7 +127,7 @@ class Story {
     if (unsettled_change_) return;
     // The writer's own view, and one made by replaying its draft.
     for (const int reader : {writer, 3}) check(db_.connect(reader).state);
-    if (batch.size() == 1) check_one_arrival(before, db_.connect(writer).state);
+    if (batch.size() == 1 && !features_.overrides) check_one_arrival(before, db_.connect(writer).state);
   }
 
   void settle() {
@@ -147,6 +151,71 @@ class Story {
     });
     unsettled_change_ = false;
     check(db_.connect(0).state);
+    if (features_.overrides) check_sweeps_come_to_rest();
+  }
+
+  void check_sweeps_come_to_rest() {
+    const auto sweep = [&](Connection& settler) { end_incidents(settler.state, settler.search, Time{}); };
+    for (int i = 0; i < 3; ++i) db_.settle(0, sweep);
+    db_.settle(0, [&](Connection& settler) {
+      sweep(settler);
+      EXPECT_TRUE(settler.state.notes.empty() && settler.state.journal.failures.empty())
+          << "an idle sweep moved something" << picture(observe(settler.state));
+    });
+  }
+
+  void override_something() {
+    db_.settle(pick(3), [&](Connection& settler) {
+      State& state = settler.state;
+      if (state.failures.empty()) return;
+      const auto any = [&] { return state.failures[pick(static_cast<int>(state.failures.size()))]; };
+      const Failure one = any();
+      const Failure other = any();
+      if (!one.open || !other.open) return;
+      std::vector<FailureRef> moved = state.incidents[one.incident].members;
+      const std::int64_t target = state.incidents[other.incident].id;
+      if (one.incident != other.incident) {
+        // The person has thought again about these.
+        const std::int64_t loser = state.incidents[one.incident].id;
+        std::erase_if(splits_, [&](const auto& split) {
+          const std::int64_t part = lasting(state, split.first);
+          return part == loser || (part == target && lasting(state, split.second) == loser);
+        });
+        merge_by_hand(state, one.incident, other.incident);
+      } else if (state.failures[state.incidents[one.incident].root].site != one.site) {
+        std::erase_if(moved, [&](FailureRef member) { return state.failures[member].site != one.site; });
+        split_by_hand(state, moved, ++db_.last_incident);
+        splits_.emplace_back(db_.last_incident, target);
+      } else {
+        return;
+      }
+      for (const FailureRef member : moved) {
+        put_in_[state.failures[member].id] = state.incidents[state.failures[member].incident].id;
+      }
+    });
+    unsettled_change_ = false;
+    check(db_.connect(0).state);
+  }
+
+  // The id that an incident goes by now, or 0 once it is resolved.
+  std::int64_t lasting(const State& state, std::int64_t id) const {
+    while (state.find_incident(id) == none && db_.tables.incidents.at(id).merged_into) {
+      id = *db_.tables.incidents.at(id).merged_into;
+    }
+    const IncidentRef incident = state.surviving(state.find_incident(id));
+    return incident != none && state.incidents[incident].open ? state.incidents[incident].id : 0;
+  }
+
+  void check_overrides_last(const State& state, const oracle::Grouping& grouping) const {
+    for (const oracle::Failure& failure : grouping.failures) {
+      const auto put = put_in_.find(failure.id);
+      if (put == put_in_.end() || lasting(state, put->second) == 0) continue;
+      EXPECT_EQ(failure.incident, lasting(state, put->second)) << failure.id << picture(grouping);
+    }
+    for (const auto& [part, whole] : splits_) {
+      EXPECT_TRUE(lasting(state, part) == 0 || lasting(state, part) != lasting(state, whole))
+          << part << " rejoined " << whole << picture(grouping);
+    }
   }
 
   oracle::Grouping observe(const State& state) const {
@@ -167,7 +236,15 @@ class Story {
 
   void check(const State& state) const {
     const oracle::Grouping grouping = observe(state);
-    EXPECT_EQ(grouping.violation(), "") << picture(grouping);
+    if (features_.overrides) {
+      check_overrides_last(state, grouping);
+    } else {
+      EXPECT_EQ(grouping.violation(), "") << picture(grouping);
+    }
+    for (const oracle::Failure& failure : grouping.failures) {
+      EXPECT_NE(failure.incident, 0) << picture(grouping);
+      EXPECT_TRUE(failure.in_root_group || !failure.is_the_root) << picture(grouping);
+    }
     for (const Incident& incident : state.incidents) {
       EXPECT_FALSE(incident.open && incident.members.empty())
           << incident.id << " is empty" << picture(grouping);
@@ -257,13 +334,15 @@ class Story {
       "custom",    "homemade", "",           "referential_integrity"};
   Database db_;
   std::vector<alerts::Alert> log_;
+  std::map<std::int64_t, std::int64_t> put_in_;  // the incident that a person put a failure in
+  std::vector<std::pair<std::int64_t, std::int64_t>> splits_;
   bool unsettled_change_ = false;
   bool resolved_by_hand_ = false;
 };
 
 void tell_stories(Features features) {
   const char* wanted = std::getenv("EPICENTER_STORIES");
-  const unsigned stories = wanted != nullptr ? std::stoul(wanted) : 1000;
+  const unsigned stories = wanted != nullptr ? std::stoul(wanted) : features.overrides ? 400 : 1000;
   for (unsigned seed = 0; seed < stories && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Story{seed, features}.run();
@@ -277,6 +356,12 @@ TEST(GroupingProperty, HoldsThroughSweepsAndResolves) {
 }
 TEST(GroupingProperty, IsRestoredAfterRaces) {
   tell_stories({.lineage_changes = true, .races = true, .endings = true});
+}
+TEST(GroupingProperty, KeepsMergesAndSplits) {
+  tell_stories({.lineage_changes = true, .endings = true, .overrides = true});
+}
+TEST(GroupingProperty, KeepsMergesAndSplitsThroughRaces) {
+  tell_stories({.lineage_changes = true, .races = true, .endings = true, .overrides = true});
 }
 
 TEST(GroupingOracle, NoticesWrongGroupings) {

@@ -8,6 +8,7 @@
 
 #include "core/grouping/decisions.hpp"
 #include "core/grouping/figures.hpp"
+#include "core/grouping/overrides.hpp"
 #include "core/grouping/record.hpp"
 #include "core/grouping/regroup.hpp"
 
@@ -40,6 +41,7 @@ struct Tables : History {
   bool has_alerts(const Failure& /*failure*/) override { return true; }
 
   void store(State& state) {
+    follow_merges(state);
     refresh_figures(state);
     for (Failure failure : state.failures) {
       if (!failure.storage.changed || failure.incident == none) continue;

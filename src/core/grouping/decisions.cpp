@@ -137,11 +137,9 @@ class Replay {
   bool was_split_off(IncidentRef incident) const { return state_.incidents[incident].split_from.has_value(); }
 
   void merge(IncidentRef loser, IncidentRef survivor) {
-    // What touches a person's split is left for the settler to decide again.
-    if (loser == none || survivor == none || loser == survivor || was_split_off(loser) ||
-        was_split_off(survivor)) {
-      return;
-    }
+    if (loser == none || survivor == none || loser == survivor) return;
+    // A person may have split them since the writer looked.
+    if (state_.kept_apart(loser, survivor) || (was_split_off(loser) && was_split_off(survivor))) return;
     state_.merge(loser, survivor);
   }
 
@@ -156,8 +154,12 @@ class Replay {
     const Incident& target = state_.incidents[incident];
     if (!target.open && target.survivor == none) return;
     const IncidentRef home = state_.failures[root].incident;
+    // A person may have merged or split since the writer looked.
+    const bool overruled = (state_.failures[root].pinned && !state_.failures[root].is_root) ||
+                           (target.root != none && state_.failures[target.root].pinned);
     // An incident that has no say over the failure still takes its name from it, if it has no other.
-    if (home == incident || target.root == none || target.survivor != none) state_.set_root(incident, root);
+    if ((home == incident && !overruled) || target.root == none || target.survivor != none)
+      state_.set_root(incident, root);
     // Another writer opened an incident for the same failure.
     if (target.open && target.root == root && home != incident && home != none &&
         state_.failures[root].open) {

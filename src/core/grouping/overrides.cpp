@@ -8,6 +8,7 @@
 namespace epicenter::grouping {
 
 void merge_by_hand(State& state, IncidentRef loser, IncidentRef survivor) {
+  follow_merges(state);
   for (const FailureRef member : state.incidents[loser].members) {
     state.failures[member].pinned = true;
     state.mark_root(member, false);
@@ -42,6 +43,19 @@ IncidentRef split_by_hand(State& state, std::span<const FailureRef> members, std
     if (below.contains(failure.site) && !failure.pinned && !failure.is_root) state.move(member, none);
   }
   return part;
+}
+
+void follow_merges(State& state) {
+  const auto surviving_id = [&](IncidentRef ref) { return state.incidents[state.surviving(ref)].id; };
+  for (IncidentRef ref = 0; ref < state.incidents.size(); ++ref) {
+    Incident& incident = state.incidents[ref];
+    if (incident.merged_into) incident.merged_into = surviving_id(ref);
+    const IncidentRef whole = state.find_incident(incident.split_from.value_or(0));
+    if (whole != none && surviving_id(whole) != incident.split_from) {
+      incident.split_from = surviving_id(whole);
+      incident.storage.changed = true;
+    }
+  }
 }
 
 void carry_assignees(State& state) {

@@ -14,6 +14,9 @@ void merge_by_hand(State& state, IncidentRef loser, IncidentRef survivor);
 // below them are placed again, so those that they explain most nearly follow them.
 IncidentRef split_by_hand(State& state, std::span<const FailureRef> members, std::int64_t new_incident_id);
 
+// Makes merged_into and split_from name the incident that lives on, not the next in a chain.
+void follow_merges(State& state);
+
 // Whoever was assigned a root keeps it when an older incident with no assignee takes that root over.
 void carry_assignees(State& state);
 

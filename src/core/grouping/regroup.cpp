@@ -96,7 +96,7 @@ class Regrouping {
       if (decide([&](FailureRef failure) { return is_former_root(failure) && place(failure); })) continue;
       if (decide([&](FailureRef failure) { return at(failure).incident == none && place(failure); }))
         continue;
-      if (place_displaced()) continue;
+      if (restore_split_root() || place_displaced()) continue;
       // Only a person's split can leave a failure with explainers but nowhere to go.
       const auto root =
           std::ranges::find_if(waiting_, [&](FailureRef failure) { return is_former_root(failure); });
@@ -137,7 +137,6 @@ class Regrouping {
   std::vector<Failures> root_groups(Failures pool) {
     if (pool.size() == 1) return {pool};
     const auto causes = [&](FailureRef from, FailureRef to) { return search_.explains(from, to); };
-    const auto is_caused_by = [&](FailureRef from, FailureRef to) { return search_.explains(to, from); };
     Failures starts;
     for (Failures unvisited{pool.rbegin(), pool.rend()}; !unvisited.empty();) {
       starts.push_back(take_last(unvisited));
@@ -147,11 +146,19 @@ class Regrouping {
     while (!starts.empty()) {
       const FailureRef start = take_last(starts);
       if (std::erase(pool, start) == 0) continue;
-      Failures reached = flood({start}, pool, causes);
-      reached.erase(reached.begin());
-      groups.push_back(flood({start}, reached, is_caused_by));
+      groups.push_back(loop_through(start, pool));
     }
     return groups;
+  }
+
+  // `start`, and those in the pool that it both explains and is explained by. All that it explains leave the
+  // pool.
+  Failures loop_through(FailureRef start, Failures& pool) {
+    Failures reached =
+        flood({start}, pool, [&](FailureRef from, FailureRef to) { return search_.explains(from, to); });
+    reached.erase(reached.begin());
+    return flood({start}, reached,
+                 [&](FailureRef from, FailureRef to) { return search_.explains(to, from); });
   }
 
   // The group keeps the oldest incident that was rooted in it, or gets a new one.
@@ -186,7 +193,7 @@ class Regrouping {
   bool place(FailureRef failure) {
     const IncidentRef own = is_former_root(failure) ? at(failure).incident : none;
     const FailureRef cause = search_.nearest_explainer(failure, [&](const Failure& candidate) {
-      return is_decided(candidate) && (own == none || !kept_apart(own, candidate.incident));
+      return is_decided(candidate) && (own == none || !state_.kept_apart(own, candidate.incident));
     });
     if (cause == none) return false;
     if (own != none) {
@@ -195,6 +202,21 @@ class Regrouping {
       state_.move(failure, at(cause).incident);
     }
     state_.mark_root(failure, is_former_root(failure));
+    return true;
+  }
+
+  // A root that has an explainer and could not be placed is kept from it by a person's split. It stays a
+  // root, with those of its members that are in a loop with it, before they can drift to the other side.
+  bool restore_split_root() {
+    const auto root = std::ranges::find_if(waiting_, [&](FailureRef failure) {
+      return is_former_root(failure) && search_.nearest_explainer(failure, is_decided) != none;
+    });
+    if (root == waiting_.end()) return false;
+    Failures members = waiting_;
+    std::erase_if(members, [&](FailureRef other) {
+      return other == *root || at(other).incident != at(*root).incident;
+    });
+    give_incident(loop_through(*root, members));
     return true;
   }
 
@@ -215,14 +237,6 @@ class Regrouping {
     // Not all of its members are queued any more.
     enqueued_.erase(survivor);
     return survivor;
-  }
-
-  bool kept_apart(IncidentRef a, IncidentRef b) const {
-    const auto split_from = [&](IncidentRef part, IncidentRef whole) {
-      const auto origin = state_.incidents[part].split_from;
-      return origin && state_.surviving(state_.find_incident(*origin)) == whole;
-    };
-    return a != b && (split_from(a, b) || split_from(b, a));
   }
 
   static constexpr auto is_decided = [](const Failure& failure) {

@@ -219,6 +219,14 @@ bool State::older(IncidentRef a, IncidentRef b) const {
   return age(a) < age(b);
 }
 
+bool State::kept_apart(IncidentRef a, IncidentRef b) const {
+  const auto split_from = [&](IncidentRef part, IncidentRef whole) {
+    const auto origin = incidents[part].split_from;
+    return origin && surviving(find_incident(*origin)) == whole;
+  };
+  return a != b && (split_from(a, b) || split_from(b, a));
+}
+
 void State::replace_lost_root(IncidentRef incident) {
   const Incident& orphan = incidents[incident];
   if (orphan.members.empty() || (orphan.root != none && failures[orphan.root].incident == incident)) return;

@@ -118,6 +118,8 @@ class State {
   // Merges the two. The older survives, with the root of `host`, and is returned.
   IncidentRef absorb(IncidentRef host, IncidentRef follower);
   bool older(IncidentRef a, IncidentRef b) const;
+  // Whether one was split from the other.
+  bool kept_apart(IncidentRef a, IncidentRef b) const;
   // Gives an incident whose root has left it the earliest member as its root, if it has one.
   void replace_lost_root(IncidentRef incident);
   void close_incident(IncidentRef incident, Time at, std::string resolution);
