@@ -163,15 +163,24 @@ def test_results_find_their_place_when_the_manifest_comes(conn, shop, source):
     assert roots(conn) == []
 
 
-def test_a_test_keeps_its_incident_when_the_manifest_comes(conn, shop):
-    send(conn, shop["2_test_fails"])
-    early = {incident for incident, in firing(conn, "incident_id")}
-    send(conn, shop["manifest"])
-    assert roots(conn) == [PAYMENTS, PAYMENTS]
-    assert firing(conn) == FAILED_TEST
-    assert {incident for incident, in firing(conn, "incident_id")} == early
-    send(conn, shop["8_build_passes"])
-    assert roots(conn) == []
+def test_tests_group_alike_before_and_after_their_manifest(conn, shop):
+    for result in shop["1_build_passes"]["results"]:
+        result["status"] = "fail" if result["unique_id"].startswith("test.") else "success"
+    singular = next(node for node in shop["manifest"]["nodes"].values()
+                    if node["resource_type"] == "test" and not node.get("test_metadata"))
+    singular["meta"] = singular["config"]["meta"] = {"epicenter": {"kind": "volume"}}
+    outcomes = []
+    for order in [["manifest", "1_build_passes"], ["1_build_passes", "manifest"]]:
+        with conn.transaction(force_rollback=True):
+            for name in order:
+                send(conn, shop[name])
+            outcomes.append((roots(conn), sorted(conn.execute("""
+                SELECT root_asset, asset, monitor, column_name, kind, firing
+                FROM epicenter.incident_members JOIN epicenter.open_incidents ON id = incident_id"""), key=str)))
+            send(conn, shop["8_build_passes"])
+            assert roots(conn) == []
+    assert outcomes[0] == outcomes[1]
+    assert len(outcomes[0][1]) == 6
 
 
 def test_late_results_are_recorded_as_cleared(conn, shop):

@@ -75,3 +75,11 @@ def test_names_fold_in_a_latin1_database(cluster):
     with latin.connect() as conn:
         conn.execute("INSERT INTO epicenter.lineage VALUES ('µ.Größe', 'ÉTÉ'), ('été', 'b')")
         assert conn.execute("SELECT epicenter.lineage_path('GRÖSSE', 'b')").fetchone() == (["µ.Größe", "ÉTÉ", "b"],)
+
+
+@pytest.mark.slow
+def test_too_many_edges_are_refused(conn):
+    with pytest.raises(psycopg.errors.ProgramLimitExceeded, match="5,000,000 edges"):
+        conn.execute("""INSERT INTO epicenter.lineage
+                        SELECT 'a' || i, 'b' || j FROM generate_series(1, 2300) i, generate_series(1, 2200) j""")
+    assert conn.execute("SELECT count(*) FROM epicenter.assets").fetchone() == (0,)

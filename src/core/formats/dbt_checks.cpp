@@ -124,6 +124,10 @@ void add_explained_skips(std::vector<Finding> skips, const std::vector<std::stri
   }
 }
 
+// Whether the alerts that came before the manifest are right for the node's asset as they are. One that lacks
+// its column would explain failures in any column, and a step's would be taken for its stand-in's.
+bool takes_early_alerts(const Placement& node) { return node.role != DbtRole::step && node.column.empty(); }
+
 // A node keeps its name and gets a new id when, say, a test's arguments change. Clearing the old one must not
 // outrank the new one's results, which can be older than the manifest.
 bool has_successor(const Finding& check, const DbtProject& project) {
@@ -251,8 +255,7 @@ void adopt_reported_names(DbtProject& project, const Ledger& ledger) {
   for (const auto& [id, check] : ledger.checks()) {
     const Placement* node =
         id.project == undescribed ? find_placement(project.placements, id.subject) : nullptr;
-    // An ephemeral model's dbt_run would be taken for that of the asset that stands in for it.
-    if (node == nullptr || node->role == DbtRole::step) continue;
+    if (node == nullptr || !takes_early_alerts(*node)) continue;
     const std::size_t asset = project.assets[static_cast<std::size_t>(node - project.placements.data())];
     if (asset >= project.lineage.assets.size()) continue;
     std::vector<std::string>& aliases = project.lineage.assets[asset].aliases;
@@ -293,8 +296,8 @@ void follow_manifest(const DbtProject& project, std::optional<Time> generated_at
       tidy(moved);
       if (waiting && check.firing) failed.push_back(moved.asset);
       if (!node->severity.empty()) moved.severity = node->severity;
-      // The name that a waiting check was reported under is now an alias of its asset.
-      const bool same_asset = waiting || names::key(check.asset) == names::key(moved.asset);
+      const bool same_asset =
+          (waiting && takes_early_alerts(*node)) || names::key(check.asset) == names::key(moved.asset);
       const bool same = same_asset && check.monitor == moved.monitor && check.column == moved.column;
       if (waiting || !same) ledger.move(check.id, std::move(moved), !same);
     }

@@ -27,7 +27,7 @@ void refuse_other_relations(const DbtResults& run, const std::vector<Placement>&
 std::size_t record_dbt_results(const DbtResults& run, const std::vector<Placement>& placements,
                                const std::string& source, GraphLoader graph, Ledger& ledger);
 
-// Makes each name that an undescribed node was reported under an alias, so that its incident carries on.
+// Makes the name that an undescribed node was reported under an alias, where its incident can carry on.
 void adopt_reported_names(DbtProject& project, const Ledger& ledger);
 
 // Moves checks to where the manifest places them, and clears those that it has dropped. A manifest that is

@@ -175,7 +175,7 @@ void Ledger::move(const CheckId& from, Finding to, bool alerts_move) {
   if (!overtaken) store(to);
   if (ended) clear(*ended, to.at, {});
   if (!old.firing) return;
-  if (!overtaken && (alerts_move || places_[place_of(to)].passed >= to.at)) tell(to);
+  if (!overtaken && (alerts_move || to.kind != old.kind || places_[place_of(to)].passed >= to.at)) tell(to);
   if (alerts_move || overtaken) clear(old, old.at, "The check has moved to " + to.asset + ".");
 }
 
