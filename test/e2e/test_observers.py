@@ -288,3 +288,21 @@ def test_the_detector_meets_its_target_on_simulated_tables(conn):
 def test_the_detector_meets_its_target_on_real_series(conn, data_dir):
     ours, z_score = detector.compare(conn, series.nab(data_dir / "nab"))["all"]
     assert detector.meets_nab_target(ours, z_score), (ours, z_score)
+
+
+@pytest.mark.parametrize(
+    "usual, since, status",
+    [
+        (100, [0] * 100, "critical"),
+        (70, [0.1] * 100, "critical"),
+        (3, [0] * 100, "critical"),
+        (1, [0.7], "critical"),
+        (1, [0.995], "passing"),
+        (0, [0.5], "passing"),
+        (70, [100] * 8, "passing"),
+    ],
+)
+def test_a_column_that_empties_keeps_firing_and_one_that_fills_is_relearned(conn, usual, since, status):
+    observer = Observer(conn, "far.away", data_drift={})
+    observer.report([usual] * 300 + since, "completeness", "c", step="1 hour")
+    assert observer.run() == {"data_drift": status}

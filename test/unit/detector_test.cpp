@@ -83,6 +83,43 @@ TEST(Detector, LastWeeksSpikeDoesNotHideTodaysHalving) {
   EXPECT_LT(series.probe(100), 60);
 }
 
+TEST(Detector, AFaultInTheSilentRunsDoesNotHideALaterOne) {
+  for (const double fault : {0.0, 400.0, 1000.0}) {
+    for (int place = 0; place < silent_runs; ++place) {
+      for (const int length : {8, 14}) {
+        Series series;
+        for (int run = 0; run < length; ++run) series.add(run == place ? fault : 99 + run % 3);
+        EXPECT_GT(series.probe(50), 80) << fault << " at " << place << " of " << length;
+      }
+    }
+  }
+}
+
+TEST(Detector, ACollapseKeepsFiringThoughAFewRowsAreLeft) {
+  Series rebuilt{hours{1}};
+  Series growing{hours{1}};
+  double total = 1e6;
+  rebuilt.add_many(24 * 14, thousand);
+  growing.add_many(24 * 14, [&](Time /*at*/) { return total += about(100); });
+  for (int run = 0; run < 24 * 6; ++run) {
+    ASSERT_GT(rebuilt.add(3 + run % 2).confidence, 80) << run;
+    ASSERT_GT(growing.add(100 * run).confidence, 80) << run;
+  }
+}
+
+TEST(Detector, AVerySteadySeriesIsNotTakenForAWildOne) {
+  Series series;
+  series.add_many(150, [](Time /*at*/) { return 10000 + about(1000); });
+  EXPECT_GT(series.probe(9500), 80);
+}
+
+TEST(Detector, ARunningTotalsFirstSundayOnlyWarns) {
+  Series series{days{1}, monday - days{1}};
+  double total = 1e6;
+  EXPECT_LE(series.add_many(8, [&](Time at) { return total += about(is_weekend(at) ? 100 : 1000); }),
+            first_week_limit);
+}
+
 TEST(Detector, NullsThatWereAlwaysZero) {
   Series series;
   series.add_all(std::vector<double>(14, 0));
@@ -313,6 +350,37 @@ TEST(Rhythm, NeverTakesAStaleTableForNormal) {
   table.add_all(std::vector<double>(24 * 14, 60));
   EXPECT_LT(table.add(3660).confidence, 60);
   for (int run = 2; run < 24 * 60; ++run) ASSERT_GT(table.add(60 + 3600 * run).confidence, 80) << run;
+}
+
+TEST(Rhythm, WarnsOfATableThatStoppedBeforeItsRhythmWasKnown) {
+  const auto after_days = [](const std::vector<double>& first_ages, int count) {
+    Feed<Rhythm> table;
+    table.add_all(first_ages);
+    for (int day = 1; day < count; ++day) table.add(first_ages.back() + day * day_seconds);
+    return table.probe(first_ages.back() + count * day_seconds);
+  };
+  EXPECT_EQ(after_days({30 * day_seconds}, 5), first_week_limit) << "stale from the start";
+  EXPECT_EQ(after_days({60, 60}, 12), first_week_limit) << "updated once";
+  EXPECT_EQ(after_days({60}, 7), 0) << "perhaps weekly";
+  EXPECT_EQ(after_days({0}, 90), 0) << "never seen to change";
+}
+
+TEST(Rhythm, AnOutageFoundAtTheStartIsNoPrecedent) {
+  Feed<Rhythm> table;
+  for (int day = 30; day < 36; ++day) table.add(day * day_seconds);
+  for (int day = 0; day < 21; ++day) {
+    table.add(60);
+    EXPECT_TRUE(day < 7 || table.probe(day_seconds + 60) > 80) << day;
+  }
+}
+
+TEST(Rhythm, LearnsAMonthlyLoad) {
+  Feed<Rhythm> table;
+  const auto monthly = [](Time at) {
+    return static_cast<double>(floor<days>(at - monday).count() % 30) * day_seconds + 600;
+  };
+  EXPECT_LE(table.add_many(60, monthly), first_week_limit);
+  EXPECT_LT(table.add_many(120, monthly), 60);
 }
 
 TEST(Rhythm, OneOutageIsNoPrecedentUnlessItWasExpected) {

@@ -55,8 +55,9 @@ Verdict Detector::observe_growth(const Reading& now, Lesson lesson, const Sensit
   // After an anomaly the total may go on from there, or come back. Only lost rows must come back.
   if (last_normal_.time != last_.time) {
     const Verdict resumed = judge_growth(last_normal_, now, sensitivity);
-    const bool still_lost = points_since_loss_ > 0 && now.value < last_normal_.value &&
-                            !has_lasted(points_since_loss_, last_.time - lost_at_, now.value == 0);
+    const bool still_lost =
+        points_since_loss_ > 0 && now.value < last_normal_.value &&
+        !has_lasted(points_since_loss_, last_.time - lost_at_, is_remnant(now.value, last_normal_.value));
     if (still_lost || (verdict.confidence >= default_warning && resumed.confidence < verdict.confidence)) {
       if (still_lost || resumed.confidence < default_warning) learnable = false;
       verdict = resumed;
@@ -93,6 +94,22 @@ Verdict Detector::observe_value(const Reading& now, bool changed, Lesson lesson,
   return last_step_;
 }
 
+// The first points are learned on trust. If one proves to be a lone spike or zero, learning starts again
+// with its neighbour in its place. A lone dip stays, since it may be a Sunday.
+void Detector::forget_opening_fault() {
+  auto opening = opening_;
+  Recent<silent_runs> values;
+  for (const Point& point : opening) values.add(point.value);
+  const double usual = values.quantile(0.5);
+  const auto is_odd = [&](const Point& point) { return std::abs(point.value / usual - 1) > 0.25; };
+  if (usual == 0 || std::ranges::count_if(opening, is_odd) != 1) return;
+  auto* odd = std::ranges::find_if(opening, is_odd);
+  if (odd == &opening.back() || (odd->value != 0 && odd->value / usual < 3)) return;
+  odd->value = std::next(odd)->value;
+  *this = Detector{quantity_};
+  for (const Point& point : opening) observe(point);
+}
+
 Verdict Detector::observe(const Point& point, const Sensitivity& sensitivity) {
   if (!std::isfinite(point.value) || (points_ == 0 && point.lesson == Lesson::ignore)) return {};
   const Reading now{seconds_of((point.at + point.utc_offset).time_since_epoch()),
@@ -114,6 +131,7 @@ Verdict Detector::observe(const Point& point, const Sensitivity& sensitivity) {
 
   const bool silent = points_ < silent_runs;
   if (point.lesson != Lesson::ignore) {
+    if (silent) opening_.at(points_) = point;
     ++points_;
     if (change != 0) {
       steps_.changed(now.time, now.value);
@@ -123,9 +141,11 @@ Verdict Detector::observe(const Point& point, const Sensitivity& sensitivity) {
   }
   if (silent) {
     negative_ = negative_ || now.value < 0;
+    if (points_ == silent_runs) forget_opening_fault();
     return {};
   }
-  verdict.limit_if_young(now.time - first_time_);
+  // The first point shows no growth.
+  verdict.limit_if_young(now.time - first_time_ - (is_running_total() ? calendar_.cadence() : 0));
   negative_ = negative_ || (now.value < 0 && verdict.confidence < sensitivity.warning);
   for (double* figure : {&verdict.expected, &verdict.low, &verdict.high}) {
     *figure = std::clamp(*figure, -largest, largest);

@@ -1,6 +1,7 @@
 // Judges each point of a series from the points before it, with no tuning.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/detectors/calendar.hpp"
@@ -14,9 +15,10 @@ namespace epicenter::detectors {
 // and the bytes can be stored between runs.
 class Detector {
  public:
-  // A series of whole numbers is taken to count things, so that a change of 1 is never much. A series of
-  // shares may hold only 0 and 1 too, and must say so.
-  explicit Detector(bool may_be_counts = true) : values_(may_be_counts), growth_(may_be_counts) {}
+  explicit Detector(Quantity quantity = Quantity::amount)
+      : values_(quantity), growth_(quantity), quantity_(quantity) {}
+
+  Quantity quantity() const { return quantity_; }
 
   // Points come in order of time. One that is not finite is passed over.
   Verdict observe(const Point& point, const Sensitivity& sensitivity = {});
@@ -32,7 +34,9 @@ class Detector {
   Verdict judge_growth(const Reading& start, const Reading& now, const Sensitivity& sensitivity);
   Verdict observe_value(const Reading& now, bool changed, Lesson lesson, const Sensitivity& sensitivity);
   Verdict observe_growth(const Reading& now, Lesson lesson, const Sensitivity& sensitivity);
+  void forget_opening_fault();
 
+  std::array<Point, silent_runs> opening_{};
   Calendar calendar_;
   Steps steps_;
   Verdict last_step_;
@@ -46,6 +50,7 @@ class Detector {
   std::int64_t points_ = 0;
   std::int32_t changes_ = 0;
   std::int32_t points_since_loss_ = 0;
+  Quantity quantity_;
   bool negative_ = false;
 };
 

@@ -201,7 +201,8 @@ double Ensemble::month_ratio(const Question& question, const Prediction& plain) 
 void Ensemble::learn_temperament(const Question& question, const Prediction& best) {
   if (points_ <= silent_runs || question.value == previous_) return;
   if (sizes_.is_empty(question.value) || sizes_.is_idle(best.mean)) return;
-  tails_.add(best.surprise(question.value));
+  // Errors far below the floor crowd around zero, which a heavy tail's narrow peak would fit best.
+  if (best.usual_deviation > 0.9 * best.deviation) tails_.add(best.surprise(question.value));
   // Small counts are noisy, but in a way that is well understood.
   const bool poisson = sizes_.counts() && best.spread() * std::sqrt(std::abs(best.mean)) < 1.5;
   const bool restless = best.shape->wanders() || (best.spread() > noisy_spread && !poisson);
@@ -249,6 +250,7 @@ void Ensemble::learn_shape(std::size_t shape, const Predictions& predictions, co
                .magnitude = sizes_.average(),
                .tolerance = 0.5 * (best.value_at(4.5) - best.value_at(-4.5)) / std::abs(ratio),
                .surprise = points_ <= least_errors ? 0 : best.surprise(question.value),
+               .collapsed = sizes_.is_collapsed(question.value),
                .normal = normal,
                .accepted = accepted});
 }

@@ -39,7 +39,7 @@ struct Question {
 
 class Ensemble {
  public:
-  explicit Ensemble(bool may_be_counts) : sizes_(may_be_counts) {}
+  explicit Ensemble(Quantity quantity) : sizes_(quantity) {}
 
   // Changes nothing.
   Verdict judge(const Question& question, const Sensitivity& sensitivity);

@@ -140,7 +140,7 @@ void Forecaster::learn(const Sample& sample) {
     level_.now = std::clamp(level_.now * (1 + shape_.gain * pull(sample, held, expected)), 1e-6, 1e6);
   }
   // Days of nothing are an outage, not a new daily pattern.
-  if (shape_.season != Season::hour || sample.value != 0 || level_.streak < 3) sight(sample);
+  if (shape_.season != Season::hour || !sample.collapsed || level_.streak < 3) sight(sample);
 }
 
 void Forecaster::sight(const Sample& sample) {
@@ -174,7 +174,7 @@ bool Forecaster::follow_shift(const Sample& sample) {
   ++level_.streak;
   level_.streak_actual += sample.value;
   level_.streak_expected += expected;
-  const bool lasted = has_lasted(level_.streak, sample.time - level_.streak_start, level_.streak_actual == 0);
+  const bool lasted = has_lasted(level_.streak, sample.time - level_.streak_start, sample.collapsed);
   if (!lasted && !(sample.accepted && sample.value * expected > 0)) return false;
   move_to(sample, level_.streak_actual / level_.streak_expected);
   return true;

@@ -66,13 +66,14 @@ struct Sample {
   double magnitude;  // of the series' values as a whole
   double tolerance;  // values closer than this are alike
   double surprise;   // the error in standard deviations
+  bool collapsed;    // next to nothing is left
   bool normal;       // in the opinion of all the forecasters
   bool accepted;     // learn it whole, however surprising
 };
 
-// Shifts are relearned after this many points over this long, but a fall to zero only after a week.
-inline bool has_lasted(int points, double seconds, bool zero) {
-  return points >= 3 && seconds >= (zero ? 6.9 * day_seconds : 3.9 * hour_seconds);
+// Shifts are relearned after this many points over this long, but a collapse only after a week.
+inline bool has_lasted(int points, double seconds, bool collapsed) {
+  return points >= 3 && seconds >= (collapsed ? 6.9 * day_seconds : 3.9 * hour_seconds);
 }
 
 // A view of one shape's state, which its owner keeps in plain memory.

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double week_seconds = 7 * day_seconds;
 constexpr double long_weekend = 4 * day_seconds;
+constexpr double longer_than_weekly = 8 * day_seconds;
 constexpr double nearby = 2 * hour_seconds;
 // How fast the log odds of an anomaly grow with each margin's length of delay.
 constexpr double steepness = 4;
@@ -71,8 +72,14 @@ std::optional<Rhythm::Allowance> Rhythm::allowance(double now) const {
     return found;
   };
   const std::vector<double> all = lengths(false, week_seconds, week_seconds);
+  if (all.size() < 2) {
+    // It may have been stale from the start. But one with no sign of any update may be meant to stand still.
+    const bool ever_updated = std::abs(current_.start - first_time_) > 60;
+    const double margin = std::max({longer_than_weekly, longest(all, 0), 2 * accepted_length_});
+    if (!ever_updated || current_.length <= longer_than_weekly) return std::nullopt;
+    return Allowance{longest(all, 0), margin, true};
+  }
   // The first spell may have begun before we looked. After it, allow for a weekend that is yet to be seen.
-  if (all.size() < 2) return std::nullopt;
   if (all.size() == 2)
     return Allowance{longest(all, 0), std::max({long_weekend, longest(all, 0), 2 * accepted_length_})};
   std::vector<double> this_time_of_day = lengths(false, day_seconds, nearby);
@@ -119,9 +126,11 @@ Verdict Rhythm::observe(const Point& point, const Sensitivity& sensitivity) {
                .confidence = 100 / (1 + std::exp(-log_odds(default_warning) - steepness * (delay - 1)))};
     // The first weekend has no precedent, and so becomes one.
     const bool seen_before = current_.start - first_time_ >= seconds_of(full_week) - day_seconds;
-    current_.suspect = current_.suspect || (delay > 1 && seen_before);
+    // So does a monthly table's first whole month, but not an outage that it was found in.
+    const bool doubtful = allowed->guessed ? current_.start < first_time_ : seen_before;
+    current_.suspect = current_.suspect || (delay > 1 && doubtful);
     blacked_out_ = blacked_out_ || (delay > 0.5 && point.lesson == Lesson::ignore);
-    verdict.limit_if_young(!seen_before && age < long_weekend ? 0 : now - first_time_);
+    verdict.limit_if_young(allowed->guessed || (!seen_before && age < long_weekend) ? 0 : now - first_time_);
   }
   if (point.lesson == Lesson::accept) accepted_length_ = age;
   calendar_.add(now);

@@ -26,6 +26,7 @@ class Rhythm {
   struct Allowance {
     double usual;
     double margin;
+    bool guessed = false;  // there is no rhythm to go by yet
   };
 
   void close_spell();

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "core/detectors/detector.hpp"
@@ -15,7 +16,7 @@ namespace epicenter::detectors {
 namespace {
 
 // Raise it with any change to what the stored bytes mean. Series are then relearned from their measurements.
-constexpr std::uint32_t state_version = 1;
+constexpr std::uint32_t state_version = 2;
 
 // A table has a hundred series or more of data drift, and a fault in any one of them is that much rarer.
 constexpr double drift_rarity = 100;
@@ -32,6 +33,7 @@ struct Header {
   std::uint32_t version = state_version;
   std::int32_t concealed_for = 0;
   std::int32_t firing = 0;
+  std::int32_t started = 0;
 };
 
 template <typename Plain>
@@ -57,7 +59,7 @@ Series::Series(const Rule& rule, const Metric& metric)
   if (metric.kind == Kind::freshness) {
     state_->model.emplace<Rhythm>();
   } else {
-    state_->model.emplace<Detector>(metric.change != Change::points);
+    state_->model.emplace<Detector>();
   }
 }
 
@@ -88,19 +90,23 @@ Verdict Series::by_confidence(Point point) {
   auto& detector = std::get<Detector>(state_->model);
   if (metric_.change != Change::points) return detector.observe(point, sensitivity);
 
-  // Percentages are judged as the share that is amiss, whose noise grows with it.
+  // A percentage is judged from its nearer end, since noise grows with the distance from there.
   const bool distance = metric_.is_distance();
+  if (std::exchange(state_->header.started, 1) == 0) {
+    detector = Detector{!distance && point.value < 50 ? Quantity::share_present : Quantity::share_amiss};
+  }
+  const bool from_zero = distance || detector.quantity() == Quantity::share_present;
   // A distance stays large until its baseline moves, and must not become the usual one meanwhile.
   if (distance && state_->header.firing != 0) point.lesson = Lesson::ignore;
-  point.value = distance ? point.value / 100 : 1 - point.value / 100;
+  point.value = from_zero ? point.value / 100 : 1 - point.value / 100;
   Verdict verdict = detector.observe(point, sensitivity);
   if (verdict.learning) return verdict;
   const auto percent = [&](double share) {
-    return std::clamp(100 * (distance ? share : 1 - share), 0.0, 100.0);
+    return std::clamp(100 * (from_zero ? share : 1 - share), 0.0, 100.0);
   };
-  const double low = distance ? 0 : percent(verdict.high);
-  verdict.high = percent(distance ? verdict.high : verdict.low);
-  verdict.low = low;
+  const auto [low, high] = std::minmax({percent(verdict.low), percent(verdict.high)});
+  verdict.low = distance ? 0 : low;
+  verdict.high = high;
   verdict.expected = percent(verdict.expected);
   return verdict;
 }
@@ -134,7 +140,9 @@ bool Series::is_significant(const Finding& finding, double margin) const {
   const bool own_figures = rule_.by_threshold() || rule_.significances.contains(metric_.name);
   const bool new_sign = metric_.raw && (finding.value <=> 0) != (expected <=> 0);
   if (!own_figures && !new_sign && std::abs(change) <= margin) return false;
-  const double least = rule_.significance(metric_);
+  double least = rule_.significance(metric_);
+  // A column that is seldom filled has few points to lose.
+  if (!own_figures && metric_.name == "completeness" && change < 0) least = std::min(least, expected / 4);
   return std::abs(change) > (metric_.change == Change::percent ? std::abs(expected) * least / 100 : least);
 }
 

@@ -9,14 +9,22 @@
 
 namespace epicenter::detectors {
 
+// An amount in whole numbers is taken to count things, so that a change of 1 is never much. A share runs
+// from 0 to 1, and is of what is present or of what is amiss.
+enum class Quantity : std::uint8_t { amount, share_present, share_amiss };
+
+// Next to nothing is left of something that was this large.
+inline bool is_remnant(double value, double size) { return std::abs(value) <= 0.02 * size; }
+
 class Sizes {
  public:
-  explicit Sizes(bool may_be_counts) : counts_(may_be_counts) {}
+  explicit Sizes(Quantity quantity) : quantity_(quantity), counts_(quantity == Quantity::amount) {}
 
   void add(double value) {
     counts_ = counts_ && value == std::round(value);
     points_ = std::min(points_ + 1, 200);
     zero_share_ += ((value == 0 ? 1 : 0) - zero_share_) / points_;
+    collapsed_share_ += ((is_collapsed(value) ? 1 : 0) - collapsed_share_) / points_;
     if (value == 0) return;
     nonzero_points_ = std::min(nonzero_points_ + 1, 50);
     magnitude_ += (std::abs(value) - magnitude_) / nonzero_points_;
@@ -27,8 +35,12 @@ class Sizes {
   double magnitude() const { return magnitude_; }
   double average() const { return magnitude_ * (1 - zero_share_); }
 
-  // Nothing, in a series that nearly always has something.
-  bool is_empty(double value) const { return value == 0 && zero_share_ < 0.02; }
+  bool is_collapsed(double value) const {
+    return quantity_ == Quantity::share_amiss ? is_remnant(1 - value, 1 - average())
+                                              : is_remnant(value, magnitude_);
+  }
+  // Next to nothing, in a series that nearly always has something.
+  bool is_empty(double value) const { return is_collapsed(value) && collapsed_share_ < 0.02; }
 
   // A forecast of nothing, in a series that often has nothing. Its errors are not like the others.
   bool is_idle(double mean) const {
@@ -61,8 +73,10 @@ class Sizes {
 
   double magnitude_ = 0;
   double zero_share_ = 0;
+  double collapsed_share_ = 0;
   std::int32_t points_ = 0;
   std::int32_t nonzero_points_ = 0;
+  Quantity quantity_;
   bool counts_;
 };
 
