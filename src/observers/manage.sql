@@ -14,7 +14,8 @@ RETURNS epicenter_internal.observer LANGUAGE plpgsql AS $$
 DECLARE
     observer epicenter_internal.observer;
 BEGIN
-    SELECT * INTO observer FROM epicenter_internal.observer o WHERE o.name = btrim($1) FOR NO KEY UPDATE;
+    SELECT * INTO observer FROM epicenter_internal.observer o
+    WHERE o.name IN (btrim($1), 'public.' || btrim($1)) ORDER BY length(o.name) LIMIT 1 FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('observer "%s" does not exist', left($1, 200)),
             HINT = 'epicenter.observers lists them.';

@@ -161,6 +161,22 @@ class Scanner {
     if (profile_.rows_estimated && target_.has(Kind::freshness)) look_beyond_sample(pages);
   }
 
+  // One half moves with every write, even one that is rolled back, and the other with every commit or
+  // ANALYZE.
+  static std::uint64_t counters_of(const Relation::Part& part) {
+    const pg::Result counters = pg::query(R"(
+        SELECT pg_catalog.pg_stat_get_tuples_inserted(t) + pg_catalog.pg_stat_get_tuples_updated(t)
+               + pg_catalog.pg_stat_get_tuples_deleted(t),
+               pg_catalog.pg_stat_get_mod_since_analyze(t),
+               pg_catalog.pg_stat_get_analyze_count(t) + pg_catalog.pg_stat_get_autoanalyze_count(t),
+               coalesce(pg_catalog.pg_relation_filenode(t)::pg_catalog.int8, 0)
+        FROM CAST($1 AS pg_catalog.oid) t)",
+                                          {part.oid});
+    const std::uint64_t file = profile::mix(counters[0].get<std::int64_t>(3));
+    const auto mixed = [&](int column) { return profile::mix(file + counters[0].get<std::int64_t>(column)); };
+    return (mixed(0) << 32U) ^ ((mixed(1) + 31 * mixed(2)) >> 32U) ^ file;
+  }
+
   // The latest change is unlikely to be in a sample.
   void look_beyond_sample(const std::vector<double>& pages) {
     if (time_ != nullptr && time_->indexed) return look_for_newest(relation_.quoted, "");
@@ -168,13 +184,7 @@ class Scanner {
     fingerprint_ = 0;
     for (std::size_t i = 0; i < pages.size(); ++i) {
       const Relation::Part& part = relation_.parts[i];
-      fingerprint_ += pg::query(R"(
-          SELECT pg_catalog.pg_stat_get_tuples_inserted(t) + pg_catalog.pg_stat_get_tuples_updated(t)
-                 + pg_catalog.pg_stat_get_tuples_deleted(t) + pg_catalog.pg_relation_filenode(t)::pg_catalog.int8
-          FROM CAST($1 AS pg_catalog.oid) t)",
-                                {part.oid})
-                          .value<std::optional<std::int64_t>>()
-                          .value_or(0);
+      if (time_ == nullptr) fingerprint_ ^= counters_of(part);
       if (time_ == nullptr || !part.readable) continue;
       const double first =
           std::max(pages[i] - std::ceil(tail_pages / static_cast<double>(pages.size())), 0.0);
@@ -193,7 +203,7 @@ class Scanner {
         pg::query_once("SELECT pg_catalog.count(*) FROM " + relation_.quoted).value<std::int64_t>();
     profile_.sample_percent = 100 * profile_.rows / std::max(static_cast<double>(rows), profile_.rows);
     profile_.rows = static_cast<double>(rows);
-    fingerprint_ += rows;
+    fingerprint_ += profile::mix(rows);
     if (time_ != nullptr) look_for_newest(relation_.quoted, "");
   }
 
@@ -208,11 +218,12 @@ class Scanner {
   std::optional<double> newest_;
 };
 
-// Messages of other classes, such as "invalid input syntax", quote the data.
+// Other messages can quote the data: "invalid input syntax", or "relation does not exist" after a cast.
 std::string without_data(const pg::Problem& problem) {
-  constexpr std::array<std::string_view, 10> safe_classes{"08", "0A", "25", "28", "2F",
-                                                          "40", "42", "53", "55", "57"};
-  const bool safe = std::ranges::count(safe_classes, problem.sqlstate.substr(0, 2)) > 0;
+  constexpr std::array<std::string_view, 9> safe_codes{"08",    "25", "28", "2F", "40",
+                                                       "42501", "53", "55", "57"};
+  const bool safe = std::ranges::any_of(
+      safe_codes, [&](std::string_view code) { return problem.sqlstate.starts_with(code); });
   return (safe ? shorten(one_line(problem.message), 500)
                : "reading it raised an error whose text may quote its data; SELECT from it to see") +
          " (SQLSTATE " + problem.sqlstate + ")";

@@ -23,7 +23,7 @@ struct Profile {
   std::optional<std::string> error;   // with no value from the table in it. If set, the rest is empty.
   double rows = 0;
   std::optional<Time> newest;    // of the time column
-  std::int64_t fingerprint = 0;  // changes when the rows do
+  std::int64_t fingerprint = 0;  // both of its halves change when the rows do
   std::vector<ColumnProfile> columns;
   std::optional<double> sample_percent;
   bool rows_estimated = false;

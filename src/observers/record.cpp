@@ -62,8 +62,9 @@ class Measurements {
 
 // With no time to go by, a table is as old as the run that first saw it as it is.
 double age_of(const Target& target, const Profile& profile) {
-  const Time changed_at =
-      target.fingerprint == profile.fingerprint ? target.changed_at.value_or(profile.at) : profile.at;
+  const auto moved = static_cast<std::uint64_t>(target.fingerprint.value_or(0) ^ profile.fingerprint);
+  const bool changed = moved >> 32U != 0 && moved << 32U != 0;
+  const Time changed_at = changed ? profile.at : target.changed_at.value_or(profile.at);
   pg::query("UPDATE epicenter_internal.observer_target SET fingerprint = $2, changed_at = $3 WHERE id = $1",
             {target.id, profile.fingerprint, changed_at});
   return std::max(detectors::seconds_of(profile.at - profile.newest.value_or(changed_at)), 0.0);

@@ -191,15 +191,23 @@ def test_a_foreign_table(new_cluster):
         assert set(observer.run().values()) == {"error"}
 
 
-def test_a_failed_run_is_an_alert_and_stops_no_other(conn):
-    conn.execute("""CREATE TABLE t AS SELECT 'hunter2' AS word; CREATE VIEW broken AS SELECT word::int FROM t""")
+@pytest.mark.parametrize(
+    "expression, code",
+    [
+        ("word::int", "22P02"),
+        ("nullif(word, '2')::regclass", "42P01"),
+        ("current_setting(nullif(word, '2'))", "42704"),
+    ],
+)
+def test_a_failed_run_is_an_alert_and_stops_no_other(conn, expression, code):
+    conn.execute(f"CREATE TABLE t AS SELECT 'hunter2' AS word; CREATE VIEW broken AS SELECT {expression} FROM t")
     Observer(conn, "broken", "t", volume={}, data_drift={})
     for severity in ("warning", "warning", "critical"):
         found = conn.execute("SELECT status FROM epicenter.run_observer('o') WHERE rule = 'volume'").fetchall()
         assert found == [("error",), ("learning",)]
         assert firing(conn) == [("technical_error", None, severity)]
     [(message,)] = firing(conn, "message")
-    assert "22P02" in message and "hunter2" not in message
+    assert code in message and "hunter2" not in message
     assert value(conn, "SELECT ok FROM epicenter.health WHERE item = 'observers'") is False
     conn.execute("UPDATE t SET word = '2'; SELECT epicenter.run_observer('o')")
     assert firing(conn) == []
@@ -304,3 +312,22 @@ def test_raw_values_reach_no_alert_and_no_reader(conn, alice):
 
     assert leaks(alice) == []
     assert leaks(conn) == ["epicenter.measurements"], "the owner sees its own table's extremes"
+
+
+def test_only_a_committed_load_freshens_a_sampled_table(conn):
+    conn.execute("""CREATE UNLOGGED TABLE t (id int) WITH (fillfactor = 10, autovacuum_enabled = off);
+                    INSERT INTO t SELECT generate_series(1, 30000)""")
+    observer = Observer(conn, "t", settings={"row_budget": 100}, freshness={})
+
+    def is_fresh_after(*statements):
+        for statement in (*statements, "SELECT pg_stat_force_next_flush()"):
+            conn.execute(statement)
+        observer.run()
+        return observer.latest()["freshness", None] == 0
+
+    load = "INSERT INTO t VALUES (0)"
+    assert is_fresh_after()
+    assert not is_fresh_after("BEGIN", load, "ROLLBACK")
+    assert is_fresh_after(load)
+    assert not is_fresh_after("ANALYZE t")
+    assert is_fresh_after(load, "SELECT pg_stat_force_next_flush()", "ANALYZE t")

@@ -68,7 +68,7 @@ SELECT is_empty($$SELECT FROM epicenter.run_observer('o') WHERE status = 'error'
 SELECT is(epicenter.watch('t'), epicenter.watch('t', 'at'), 'watching twice is watching once');
 SELECT is((SELECT options FROM epicenter.observer_rules WHERE observer = 'public.t' AND rule = 'freshness'),
           '{"time_column": "at"}', 'though it can set the time column');
-SELECT count(*) FROM epicenter.run_observer('public.t');
+SELECT count(*) FROM epicenter.run_observer('t');
 SELECT epicenter.unwatch('t'), epicenter.drop_observer('o');
 SELECT is_empty(format('TABLE %s', oid::regclass), 'nothing is left in ' || relname) FROM pg_class
 WHERE relnamespace = 'epicenter_internal'::regnamespace AND relkind = 'r' AND relname ~ '^(observer|measurement)';
