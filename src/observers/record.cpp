@@ -63,11 +63,14 @@ class Measurements {
 // With no time to go by, a table is as old as the run that first saw it as it is.
 double age_of(const Target& target, const Profile& profile) {
   const auto moved = static_cast<std::uint64_t>(target.fingerprint.value_or(0) ^ profile.fingerprint);
-  const bool changed = moved >> 32U != 0 && moved << 32U != 0;
-  const Time changed_at = changed ? profile.at : target.changed_at.value_or(profile.at);
+  // Emptying a stale table does not make it fresh.
+  const bool changed =
+      moved >> 32U != 0 && moved << 32U != 0 && (profile.rows > 0 || target.time_column().empty());
+  const Time changed_at =
+      profile.newest.value_or(changed ? profile.at : target.changed_at.value_or(profile.at));
   pg::query("UPDATE epicenter_internal.observer_target SET fingerprint = $2, changed_at = $3 WHERE id = $1",
             {target.id, profile.fingerprint, changed_at});
-  return std::max(detectors::seconds_of(profile.at - profile.newest.value_or(changed_at)), 0.0);
+  return std::max(detectors::seconds_of(profile.at - changed_at), 0.0);
 }
 
 std::map<std::string, profile::Distribution> baselines_of(const Target& target) {

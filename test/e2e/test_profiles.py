@@ -331,3 +331,13 @@ def test_only_a_committed_load_freshens_a_sampled_table(conn):
     assert is_fresh_after(load)
     assert not is_fresh_after("ANALYZE t")
     assert is_fresh_after(load, "SELECT pg_stat_force_next_flush()", "ANALYZE t")
+
+
+def test_emptying_a_stale_table_does_not_make_it_fresh(conn):
+    conn.execute("CREATE TABLE t AS SELECT now() - interval '9 hours' AS at")
+    observer = Observer(conn, "t", freshness={"threshold": "6 hours", "time_column": "at"})
+    assert observer.run() == {"freshness": "critical"}
+    conn.execute("TRUNCATE t")
+    assert observer.run() == {"freshness": "critical"}
+    conn.execute("INSERT INTO t VALUES (now())")
+    assert observer.run() == {"freshness": "passing"}
