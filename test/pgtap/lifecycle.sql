@@ -136,6 +136,17 @@ CALL report('yc1', 'cleared', 4);
 SELECT epicenter.sweep(at(5));
 SELECT is(story('yc'), 'open yc: yc! yc1! yc2! | auto yc1: yc1', 'a member of the part is handed over to the whole');
 
+-- A merge or split outlasts the discovery that two names are one asset.
+CALL report('yt yt.yt ytz', 'firing', 0);
+SELECT epicenter.merge_incidents(incident('yt.yt'), incident('ytz'));
+CALL link('yr>yr1 yr>yr2');
+CALL report('yr yr1 yr2', 'firing', 0);
+SELECT epicenter.split_incident(incident('yr'), 'yr2');
+INSERT INTO epicenter.lineage (upstream, downstream) VALUES ('yt.yt', 'yt.reader');
+SELECT epicenter.rename_asset('yr2', 'yr1', merge => true);
+SELECT is(story('yt'), 'open ytz: yt.yt! ytz!', 'a merge lasts when its check gains a twin');
+SELECT is(story('yr'), 'open yr: yr! | open yr1: yr1!', 'and so does a split');
+
 -- An assignment follows its root into an older incident.
 CALL report('yg1', 'firing', 0);
 CALL report('yg', 'firing', 0);

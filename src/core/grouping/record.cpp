@@ -202,6 +202,22 @@ class Recorder {
   FailureRef failure_;
 };
 
+bool is_incidents_root(const State& state, FailureRef failure) {
+  const IncidentRef incident = state.failures[failure].incident;
+  return incident != none && state.incidents[incident].root == failure;
+}
+
+// Puts a failure where a person had put its twin.
+void take_pinned_place(State& state, FailureRef kept, FailureRef twin) {
+  if (is_incidents_root(state, kept))
+    state.absorb(state.failures[twin].incident, state.failures[kept].incident);
+  const IncidentRef home = state.failures[twin].incident;
+  state.move(kept, home);
+  state.failures[kept].pinned = true;
+  if (is_incidents_root(state, twin)) state.set_root(home, kept);
+  state.mark_root(kept, state.failures[twin].is_root || is_incidents_root(state, kept));
+}
+
 void fold(State& state, FailureRef kept_ref, FailureRef twin_ref) {
   Failure& kept = state.failures[kept_ref];
   const Failure& twin = state.failures[twin_ref];
@@ -215,7 +231,9 @@ void fold(State& state, FailureRef kept_ref, FailureRef twin_ref) {
     latest(kept) = latest(twin);
   }
   state.changed(kept);
-  if (twin.incident != none && state.incidents[twin.incident].root == twin_ref) {
+  if (twin.pinned && !kept.pinned) {
+    take_pinned_place(state, kept_ref, twin_ref);
+  } else if (is_incidents_root(state, twin_ref)) {
     if (kept.incident == none) state.move(kept_ref, twin.incident);
     state.absorb(kept.incident, twin.incident);
   }
