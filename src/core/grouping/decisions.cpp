@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/grouping/wording.hpp"
 
 namespace epicenter::grouping {
@@ -51,11 +52,19 @@ class Commit {
   }
 
   void write_merges() {
+    std::map<IncidentRef, std::vector<std::string>> taken_in;
     for (const auto& [loser, survivor] : journal_.merges) {
       state_.incidents[loser].merged_into = id(survivor);
       decide(merged, id(loser), id(survivor));
       state_.note(loser, "merged", "Merged into " + called(survivor) + ".");
-      state_.note(survivor, "absorbed", "Took in " + called(loser) + ".");
+      taken_in[survivor].push_back(std::to_string(id(loser)));
+    }
+    for (auto& [survivor, ids] : taken_in) {
+      const std::size_t total = ids.size();
+      ids.resize(std::min<std::size_t>(total, 10));
+      state_.note(
+          survivor, "absorbed",
+          (total == 1 ? "Took in incident " : "Took in incidents ") + list_in_words(ids, total) + ".");
     }
   }
 
