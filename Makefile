@@ -49,10 +49,15 @@ ifneq ($(PGXS),)
 include $(PGXS)
 # PGXS names the compiler that built the server, which need not be on this machine.
 CXX := $(if $(shell command -v $(firstword $(CXX))),$(CXX),g++)
-else
-$(OBJECTS) install:
-	$(error PGXS was not found: install PostgreSQL's server development files, or set PG_CONFIG)
 endif
+
+# Their absence is no error until something is compiled, since `make demo` installs them.
+.PHONY: server-files
+$(OBJECTS): | server-files
+server-files:
+	$(if $(and $(PGXS),$(wildcard $(shell $(PG_CONFIG) --includedir-server 2>/dev/null)/postgres.h)),,$(error \
+	  PostgreSQL's server development files were not found. Run scripts/install-deps.sh build, or set PG_CONFIG))
+	$(if $(filter 9 10 11 12 13 14,$(PG_MAJOR)),$(error PostgreSQL $(PG_MAJOR) is too old: use 15 or later))
 
 $(PG_OBJECTS): $(BUILD)/%.o: src/%.cpp
 	@mkdir -p $(@D)

@@ -93,7 +93,7 @@ find_missing "$@"
 ((${#missing[@]})) || exit 0
 
 as_root=()
-if ((EUID != 0)); then
+if (($(id -u) != 0)); then
   if ! sudo -n true 2>/dev/null; then
     printf 'Some packages are missing. Install them, then try again:\n\n' >&2
     printf '  sudo apt-get update && sudo apt-get install --no-install-recommends %s\n\n' "${missing[*]}" >&2

@@ -85,6 +85,19 @@ def test_truncated_manifest_is_named_without_a_traceback(tmp_path):
     assert "cut.json" in done.stderr and "Traceback" not in done.stderr
 
 
+def test_machine_without_postgres_gets_one_line_to_run(tmp_path):
+    for program, script in {"pg_config": "false", "dpkg-query": "false", "sudo": "false", "id": "echo 1000"}.items():
+        (tmp_path / program).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / program).chmod(0o755)
+    machine = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+
+    demo, build = make("demo", env=machine), make(env=machine)
+    [line] = [line for line in demo.stderr.splitlines() if "apt-get install" in line]
+    assert demo.returncode != 0 and "postgresql-server-dev" in line and "pytest" not in line
+    assert build.returncode != 0 and "server development files were not found" in build.stderr
+    assert "warning" not in demo.stderr + build.stderr
+
+
 def test_psql_opens_in_the_storm_and_cleans_up():
     typed = "\\a\\t\nSELECT 'root ' || root_asset FROM epicenter.open_incidents; SHOW data_directory;"
     done = make("psql", input=typed)
