@@ -171,7 +171,7 @@ class Cluster:
         def ready() -> bool:
             if not self.running:
                 raise CommandFailed(f"the server is not running:\n{self.log()[-4000:]}")
-            probe = [self.installation.bindir / "pg_isready", "-q", "-d", self.admin.dsn]
+            probe = [str(self.installation.bindir / "pg_isready"), "-q", "-d", self.admin.dsn]
             return subprocess.run(probe, env=self.installation.environment()).returncode == 0
 
         wait_until(ready, timeout=120)
