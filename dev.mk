@@ -52,9 +52,14 @@ $(suites:%=test-%): test-%:
 test-slow:
 	@+$(remake) test T='$(or $(T),test/e2e)' MARK=slow PYTEST_FLAGS=--time-limit=3600
 
-# The server is not instrumented, so it preloads the runtime, and with it the C++ library whose throw is intercepted.
-test-sanitize:
-	@+EPICENTER_SERVER_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+# The server is not instrumented, so it preloads the runtime. Started by the first malloc, that deadlocks in gettext,
+# so an empty library starts it sooner. It also brings in the C++ library, whose throw the runtime intercepts.
+build/sanitize/start.so:
+	@mkdir -p $(@D)
+	@echo 'int start;' | $(CXX) -x c++ - -shared -fPIC -fsanitize=address -Wl,-z,initfirst,--no-as-needed -o $@
+
+test-sanitize: build/sanitize/start.so
+	@+EPICENTER_SERVER_PRELOAD="$$($(CXX) -print-file-name=libasan.so):$(abspath $<)" \
 	  $(remake) test OUT=build/sanitize OPTIMIZE='-O1 -g1' \
 	  EXTRA_CXXFLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 

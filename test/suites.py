@@ -121,7 +121,7 @@ class IsolationFile(RegressFile):
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_call(item):
+def pytest_runtest_protocol(item):
     """Fails a test that hangs, so that the rest still run."""
     limit = item.config.getoption("time_limit")
 

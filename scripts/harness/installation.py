@@ -52,6 +52,8 @@ class Installation:
             shutil.copytree(folder, copy, symlinks=True, ignore=unused, dirs_exist_ok=True)
         if run([self.bindir / "pg_config", "--sharedir"]).strip() != str(self.sharedir):
             self._relocate(folders)
+        libraries = filter(None, os.environ.get("EPICENTER_SERVER_PRELOAD", "").split(":"))
+        self._preload = [str(shutil.copy(library, self.destdir)) for library in libraries]
         self.open_to_server()
 
     def _relocate(self, folders: list[str]) -> None:
@@ -89,7 +91,7 @@ class Installation:
     def as_server(self) -> dict[str, Any]:
         """Options for `subprocess` that run a program as the server's account. PostgreSQL refuses root."""
         environment = self.environment()
-        if preload := os.environ.get("EPICENTER_SERVER_PRELOAD"):
+        if preload := ":".join(self._preload):
             # PostgreSQL frees nothing at exit, and measures its stack by the address of a local.
             sanitizer = "detect_leaks=0:detect_stack_use_after_return=0:abort_on_error=1:allocator_may_return_null=1"
             environment |= {"LD_PRELOAD": preload, "ASAN_OPTIONS": sanitizer, "UBSAN_OPTIONS": "print_stacktrace=1"}

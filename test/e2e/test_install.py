@@ -91,3 +91,9 @@ def test_build_from_source(bare, assert_quick_start_runs, tmp_path, origin):
     bare.install_extension(source)
     run(["rm", "-rf", source])
     assert_quick_start_runs()
+
+
+def test_library_under_test_is_instrumented_only_in_the_sanitizer_run():
+    library = (installation().pkglibdir / "pg_epicenter.so").read_bytes()
+    sanitizing = "EPICENTER_SERVER_PRELOAD" in os.environ
+    assert (b"__asan_report" in library, b"__ubsan_handle" in library) == (sanitizing, sanitizing)
