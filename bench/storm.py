@@ -6,6 +6,7 @@ import argparse
 import random
 import re
 import statistics
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -43,13 +44,16 @@ class Contender:
     def reset(self, conn: Connection) -> None:
         """Starts over, with the alerts of table `earlier` open."""
         conn.execute("BEGIN; SELECT epicenter_internal.lock_topic('incidents');" + FORGET + "; COMMIT")
+        # The baseline's quickest way to take them in.
+        conn.execute(f"CREATE TRIGGER correlate {SET_TRIGGER.trigger}".encode())
+        conn.execute(self.insert("asset, kind, column_name", "FROM earlier ORDER BY n").encode())
+        conn.execute("DROP TRIGGER correlate ON alerts; DISCARD PLANS")
         if self.trigger:
             conn.execute(f"CREATE TRIGGER correlate {self.trigger}".encode())
-        conn.execute(self.insert("asset, kind, column_name", "FROM earlier ORDER BY n").encode())
         conn.execute("SELECT epicenter.sweep()")
         # Loads this connection's caches, whose cost has a row of its own.
         conn.execute("SELECT epicenter.clear_alert('nothing')")
-        conn.execute("ANALYZE alerts, incidents, open_assets; CHECKPOINT")
+        conn.execute("CHECKPOINT")
 
 
 PLAIN = Contender("plain")
@@ -134,7 +138,7 @@ def single_rows(db: Database, conn: Connection, clients: int, flush: str) -> Row
     conn.execute(f"ALTER DATABASE {db.name} SET synchronous_commit = {flush}".encode())
     pairs = [(rate(PLAIN, each), rate(OURS, each)) for _ in range(3)]
     plain, ours = (statistics.median(rates) for rates in zip(*pairs))
-    rival = max(rate(trigger, each // 10) for trigger in ROW_TRIGGERS)
+    rival = max(rate(trigger, each // 20) for trigger in ROW_TRIGGERS)
     conn.execute(f"ALTER DATABASE {db.name} RESET synchronous_commit".encode())
     return [str(clients), flush, f"{ours:,.0f}", ratio(ours / plain, 0.6 if clients == 1 else 0.5, True),
             ratio(ours / rival, 2 if clients > 1 else 0)]
@@ -165,6 +169,7 @@ def main() -> None:
     def measure(name: str, work: Callable[[], Row]) -> None:
         if options.only in (None, name):
             tables[name].append(work())
+            print(*tables[name][-1], sep=" | ", file=sys.stderr)
 
     with bench.server(preload=not options.no_worker) as cluster:
         for graph in [warehouse.layered(), *warehouse.real_graphs()]:

@@ -81,7 +81,7 @@ def real_graphs() -> Iterator[Graph]:
 
 def unrelated_failures(assets: Sequence[str], count: int) -> list[tuple[str, str, str]]:
     """An asset, kind and column for failures that no rule joins, on the last of these assets."""
-    return [(asset, "value_range", f"column_{number}") for number, asset in zip(range(count), reversed(assets))]
+    return [(asset, "value_range", f"column_{number}") for number, asset in enumerate(assets[len(assets) - count:])]
 
 
 def cpu_ms(conn: Connection, sql: str) -> float:

@@ -102,7 +102,7 @@ LANGUAGE c IMMUTABLE STRICT AS 'MODULE_PATHNAME', 'epicenter_measurement_key';
 GRANT EXECUTE ON FUNCTION epicenter_internal.measurement_key TO epicenter_admin;
 
 CREATE TABLE epicenter_internal.measurement (
-    id             bigint GENERATED ALWAYS AS IDENTITY,
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,  -- 18 cannot publish a generated key
     measured_at    timestamptz NOT NULL CHECK (measured_at BETWEEN '0001-01-01 UTC' AND '9999-12-31 UTC'),
     value          float8,
     margin         float8 NOT NULL DEFAULT 0,  -- by how much chance alone can change the value
@@ -114,7 +114,7 @@ CREATE TABLE epicenter_internal.measurement (
     column_name    text NOT NULL,  -- empty for the whole table
     details        jsonb,
     source         text,
-    visible_to     text,   -- the role that may see a value that could be one of the table's own
-    PRIMARY KEY (asset_key, id));
+    visible_to     text);  -- the role that may see a value that could be one of the table's own
+CREATE INDEX measurement_arrival ON epicenter_internal.measurement (asset_key, id);
 CREATE INDEX measurement_series ON epicenter_internal.measurement (asset_key, metric, column_name, measured_at, id);
 CREATE INDEX measurement_age ON epicenter_internal.measurement (measured_at);
