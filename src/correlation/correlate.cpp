@@ -16,7 +16,7 @@ constexpr std::size_t alerts_per_draft = 100'000;
 // Every connection replays the drafts, so a pile that no worker has taken must not be left to grow.
 bool drafts_have_piled_up(const incidents::Live& live) {
   return (live.draft_ids.size() >= 200 || live.draft_alerts >= 2000) &&
-         live.state.clock - live.oldest_draft > std::chrono::seconds{3};
+         live.state.clock - live.oldest_draft > std::chrono::seconds{5};
 }
 
 bool next_new_alert(pg::NewRows& rows) {

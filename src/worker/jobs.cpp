@@ -25,6 +25,7 @@ using schedule::Lane;
 
 // Each settling makes every other backend reload its cache of open incidents.
 constexpr auto settle_spacing = 1s;
+constexpr auto settle_spacing_under_load = 4s;
 constexpr std::size_t max_error_bytes = 1000;
 // Whatever lies further off is asked about again long before, and cannot overflow a clock.
 constexpr Duration horizon = 24h;
@@ -81,10 +82,14 @@ void record(const pg::Job& job, const std::optional<std::string>& error) {
 
 std::span<const Assignment> assignments() {
   static const std::vector<Assignment> all{
-      {&imports::silence_job, Lane::settle},   {&correlation::settle_job, Lane::settle, settle_spacing},
-      {&correlation::sweep_job, Lane::settle}, {&routing::route_job, Lane::settle},
-      {&delivery::deliver_job, Lane::deliver}, {&observers::observe_job, Lane::observe},
-      {&advisor::advise_job, Lane::advise},    {&prune_job, Lane::prune},
+      {&imports::silence_job, Lane::settle},
+      {&correlation::settle_job, Lane::settle, settle_spacing, settle_spacing_under_load},
+      {&correlation::sweep_job, Lane::settle},
+      {&routing::route_job, Lane::settle},
+      {&delivery::deliver_job, Lane::deliver},
+      {&observers::observe_job, Lane::observe},
+      {&advisor::advise_job, Lane::advise},
+      {&prune_job, Lane::prune},
   };
   return all;
 }

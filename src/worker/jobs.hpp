@@ -16,6 +16,8 @@ struct Assignment {
   schedule::Lane lane;
   // A worker lets this much time pass between the starts of two runs.
   std::chrono::milliseconds spacing{250};
+  // Up to this, the spacing grows to ten times what the last run took.
+  std::chrono::milliseconds spacing_under_load{};
 };
 
 // In the order in which a lane runs them.

@@ -91,7 +91,8 @@ class Worker {
       return Clock::now() >= start + turn &&
              (lane_ == Lane::settle || desk_.order() == Order::leave_after_turn);
     });
-    not_before_[assignment.job] = start + assignment.spacing;
+    const auto rest = std::min<Clock::duration>(10 * (Clock::now() - start), assignment.spacing_under_load);
+    not_before_[assignment.job] = start + std::max<Clock::duration>(assignment.spacing, rest);
     if (outcome.ran) linger_until_ = Clock::now() + linger;
   }
 

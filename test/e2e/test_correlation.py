@@ -119,7 +119,7 @@ def test_inserts_settle_a_pile_of_drafts_when_no_clock_does(db, conn):
     with db.connect(user="regress_monitor") as monitor:
         for number in range(200):
             monitor.execute("INSERT INTO epicenter.alerts (asset) VALUES (%s)", [f"t{number}"])
-        time.sleep(3.1)
+        time.sleep(5.1)
         with monitor.transaction():
             monitor.execute("INSERT INTO epicenter.alerts (asset) VALUES ('last')")
             # It takes the settler's lock only as it commits.
