@@ -50,18 +50,18 @@ CREATE TABLE public.payments (
 --
 
 COPY epicenter.alerts (id, asset, monitor, column_name, kind, status, severity, confidence, message, details, occurred_at, expires_at, source, received_at) FROM stdin;
-1	mart.ads	etl/load_ads	\N	technical_error	cleared	info	\N	\N	\N	2020-01-01 00:00:00+00	\N	openlineage	2027-01-02 14:45:32.343071+00
-2	raw.users	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:45:32.396285+00	\N	\N	2027-01-02 14:45:32.396285+00
-3	raw.users	\N	\N	\N	cleared	warning	\N	\N	\N	2027-01-02 14:45:32.480353+00	\N	\N	2027-01-02 14:45:32.480353+00
-4	mart.revenue	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:45:32.483679+00	\N	\N	2027-01-02 14:45:32.483679+00
-5	raw.events	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 14:45:32.483679+00	\N	\N	2027-01-02 14:45:32.483679+00
-6	mart.refunds	\N	\N	\N	firing	critical	\N	\N	{"rows": 0}	2027-01-02 14:45:32.489944+00	\N	\N	2027-01-02 14:45:32.489944+00
-7	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:45:32.5216+00	\N	\N	2027-01-02 14:45:32.5216+00
-8	planned	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:45:32.552297+00	\N	\N	2027-01-02 14:45:32.552297+00
-9	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:45:32.56851+00	\N	\N	2027-01-02 14:45:32.56851+00
-10	Umsätze	\N	\N	\N	firing	warning	\N	\N	\N	2027-01-02 14:45:32.56851+00	\N	\N	2027-01-02 14:45:32.56851+00
-11	mart.refunds	\N	\N	\N	cleared	info	\N	\N	\N	2027-01-02 14:45:32.56851+00	\N	\N	2027-01-02 14:45:32.56851+00
-12	unsettled	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 14:45:32.572308+00	\N	\N	2027-01-02 14:45:32.572308+00
+1	mart.ads	etl/load_ads	\N	technical_error	cleared	info	\N	\N	\N	2020-01-01 00:00:00+00	\N	openlineage	2027-01-02 15:45:18.187975+00
+2	raw.users	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 15:45:18.247625+00	\N	\N	2027-01-02 15:45:18.247625+00
+3	raw.users	\N	\N	\N	cleared	warning	\N	\N	\N	2027-01-02 15:45:18.288172+00	\N	\N	2027-01-02 15:45:18.288172+00
+4	mart.revenue	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 15:45:18.292766+00	\N	\N	2027-01-02 15:45:18.292766+00
+5	raw.events	\N	\N	\N	firing	critical	\N	tabs\tand\nlines \\ kept	\N	2027-01-02 15:45:18.292766+00	\N	\N	2027-01-02 15:45:18.292766+00
+6	mart.refunds	\N	\N	\N	firing	critical	\N	\N	{"rows": 0}	2027-01-02 15:45:18.293897+00	\N	\N	2027-01-02 15:45:18.293897+00
+7	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 15:45:18.30569+00	\N	\N	2027-01-02 15:45:18.30569+00
+8	planned	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 15:45:18.320276+00	\N	\N	2027-01-02 15:45:18.320276+00
+9	raw.orders	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 15:45:18.322677+00	\N	\N	2027-01-02 15:45:18.322677+00
+10	Umsätze	\N	\N	\N	firing	warning	\N	\N	\N	2027-01-02 15:45:18.322677+00	\N	\N	2027-01-02 15:45:18.322677+00
+11	mart.refunds	\N	\N	\N	cleared	info	\N	\N	\N	2027-01-02 15:45:18.322677+00	\N	\N	2027-01-02 15:45:18.322677+00
+12	unsettled	\N	\N	\N	firing	critical	\N	\N	\N	2027-01-02 15:45:18.322919+00	\N	\N	2027-01-02 15:45:18.322919+00
 \.
 
 
@@ -70,17 +70,17 @@ COPY epicenter.alerts (id, asset, monitor, column_name, kind, status, severity, 
 --
 
 COPY epicenter_internal.activity (id, incident_id, at, actor, action, detail) FROM stdin;
-1	1	2027-01-02 14:45:32.396591+00	system	opened	Opened with raw.users as its root.
-2	1	2027-01-02 14:45:32.481363+00	system	resolved	Closed by the system, since every failure has cleared. 1 alert was linked.
-3	2	2027-01-02 14:45:32.483888+00	system	opened	Opened with mart.revenue as its root.
-4	3	2027-01-02 14:45:32.48395+00	system	opened	Opened with raw.events as its root.
-5	4	2027-01-02 14:45:32.490148+00	system	opened	Opened with mart.refunds as its root.
-6	4	2027-01-02 14:45:32.521896+00	system	merged	Merged into incident 2.
-7	2	2027-01-02 14:45:32.521896+00	system	absorbed	Took in incident 4.
-8	2	2027-01-02 14:45:32.521896+00	system	promoted	The root moved from mart.revenue to raw.orders.
-9	2	2027-01-02 14:45:32.525265+00	postgres	acknowledged	\N
-10	2	2027-01-02 14:45:32.525808+00	postgres	commented	asked the vendor
-11	5	2027-01-02 14:45:32.552646+00	system	opened	Opened with planned as its root.
+1	1	2027-01-02 15:45:18.247826+00	system	opened	Opened with raw.users as its root.
+2	1	2027-01-02 15:45:18.29235+00	system	resolved	Closed by the system, since every failure has cleared. 1 alert was linked.
+3	2	2027-01-02 15:45:18.292944+00	system	opened	Opened with mart.revenue as its root.
+4	3	2027-01-02 15:45:18.293009+00	system	opened	Opened with raw.events as its root.
+5	4	2027-01-02 15:45:18.294072+00	system	opened	Opened with mart.refunds as its root.
+6	4	2027-01-02 15:45:18.305847+00	system	merged	Merged into incident 2.
+7	2	2027-01-02 15:45:18.305847+00	system	absorbed	Took in incident 4.
+8	2	2027-01-02 15:45:18.305847+00	system	promoted	The root moved from mart.revenue to raw.orders.
+9	2	2027-01-02 15:45:18.306818+00	postgres	acknowledged	\N
+10	2	2027-01-02 15:45:18.307291+00	postgres	commented	asked the vendor
+11	5	2027-01-02 15:45:18.320437+00	system	opened	Opened with planned as its root.
 \.
 
 
@@ -160,7 +160,7 @@ COPY epicenter_internal.asset_claim (asset_id, origin_id, builds, asset_type, ow
 --
 
 COPY epicenter_internal.blackout (id, starts_at, ends_at, reason, asset, kinds, created_by, created_at) FROM stdin;
-1	2020-01-01 00:00:00+00	2020-01-02 00:00:00+00	migration	\N	\N	postgres	2027-01-02 14:45:32.334904+00
+1	2020-01-01 00:00:00+00	2020-01-02 00:00:00+00	migration	\N	\N	postgres	2027-01-02 15:45:18.186508+00
 \.
 
 
@@ -170,7 +170,7 @@ COPY epicenter_internal.blackout (id, starts_at, ends_at, reason, asset, kinds, 
 
 COPY epicenter_internal.check_state (id, asset, placed, monitor, column_name, kind, passed_at, passed_alert_id, last_failure_id, resolved_at, auto_resolved, known_error_until) FROM stdin;
 1	mart.ads	t	etl/load_ads	\N	technical_error	2020-01-01 00:00:00+00	1	\N	\N	f	\N
-3	raw.users	t	\N	\N	\N	2027-01-02 14:45:32.480353+00	3	2	2027-01-02 14:45:32.480896+00	t	\N
+3	raw.users	t	\N	\N	\N	2027-01-02 15:45:18.288172+00	3	2	2027-01-02 15:45:18.288661+00	t	\N
 \.
 
 
@@ -195,7 +195,7 @@ COPY epicenter_internal.dbt_project (id, source, project, invocation_id, generat
 --
 
 COPY epicenter_internal.destination (name, service, options, revision, revised_at) FROM stdin;
-bell	notify	{}	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	2027-01-02 14:45:32.234227+00
+bell	notify	{}	51dba77d-7d33-426a-8c02-f4e964c57af0	2027-01-02 15:45:18.03951+00
 \.
 
 
@@ -212,8 +212,8 @@ COPY epicenter_internal.destination_state (name, revision, paused_until, paced_u
 --
 
 COPY epicenter_internal.draft (xid, id, created_at, alert_ids, decisions) FROM stdin;
-797	9	2027-01-02 14:45:32.568744+00	{9,10,11}	{3,10,0,2}
-798	10	2027-01-02 14:45:32.572422+00	{12}	{1,6,0,0,3,12,0,6,5,12,1,0,4,6,12,0}
+797	9	2027-01-02 15:45:18.322833+00	{9,10,11}	{3,10,0,2}
+798	10	2027-01-02 15:45:18.322975+00	{12}	{1,6,0,0,3,12,0,6,5,12,1,0,4,6,12,0}
 \.
 
 
@@ -238,7 +238,7 @@ COPY epicenter_internal.edge (upstream_id, downstream_id, upstream_column, downs
 --
 
 COPY epicenter_internal.expected_report (source, every, expected_from, last_alert_at, alerts_seen, silent_after, checked_at) FROM stdin;
-openlineage	1 year	2027-01-02 14:45:32.355415+00	\N	0	\N	\N
+openlineage	1 year	2027-01-02 15:45:18.204764+00	\N	0	\N	\N
 \.
 
 
@@ -247,12 +247,12 @@ openlineage	1 year	2027-01-02 14:45:32.355415+00	\N	0	\N	\N
 --
 
 COPY epicenter_internal.failure (id, incident_id, open, asset, placed, reported_as, monitor, column_name, kind, severity, firing, is_root, hops, first_seen, last_seen, last_alert_id, occurrences, cleared_at, expires_at, joined_at, pinned, inferred, inference_refused) FROM stdin;
-2	1	f	raw.users	t	raw.users	\N	\N	\N	critical	f	t	0	2027-01-02 14:45:32.396285+00	2027-01-02 14:45:32.396285+00	2	1	2027-01-02 14:45:32.480353+00	\N	2027-01-02 14:45:32.396591+00	f	f	f
-5	3	t	raw.events	t	raw.events	\N	\N	\N	critical	t	t	0	2027-01-02 14:45:32.483679+00	2027-01-02 14:45:32.483679+00	5	1	\N	\N	2027-01-02 14:45:32.48395+00	f	f	f
-4	2	t	mart.revenue	t	mart.revenue	\N	\N	\N	critical	t	f	2	2027-01-02 14:45:32.483679+00	2027-01-02 14:45:32.483679+00	4	1	\N	\N	2027-01-02 14:45:32.483888+00	f	f	f
-6	2	t	mart.refunds	t	mart.refunds	\N	\N	\N	critical	t	f	1	2027-01-02 14:45:32.489944+00	2027-01-02 14:45:32.489944+00	6	1	\N	\N	2027-01-02 14:45:32.490148+00	f	f	f
-7	2	t	raw.orders	t	raw.orders	\N	\N	\N	critical	t	t	0	2027-01-02 14:45:32.5216+00	2027-01-02 14:45:32.5216+00	7	1	\N	\N	2027-01-02 14:45:32.521896+00	f	f	f
-8	5	t	planned	f	planned	\N	\N	\N	critical	t	t	0	2027-01-02 14:45:32.552297+00	2027-01-02 14:45:32.552297+00	8	1	\N	\N	2027-01-02 14:45:32.552646+00	f	f	f
+2	1	f	raw.users	t	raw.users	\N	\N	\N	critical	f	t	0	2027-01-02 15:45:18.247625+00	2027-01-02 15:45:18.247625+00	2	1	2027-01-02 15:45:18.288172+00	\N	2027-01-02 15:45:18.247826+00	f	f	f
+5	3	t	raw.events	t	raw.events	\N	\N	\N	critical	t	t	0	2027-01-02 15:45:18.292766+00	2027-01-02 15:45:18.292766+00	5	1	\N	\N	2027-01-02 15:45:18.293009+00	f	f	f
+4	2	t	mart.revenue	t	mart.revenue	\N	\N	\N	critical	t	f	2	2027-01-02 15:45:18.292766+00	2027-01-02 15:45:18.292766+00	4	1	\N	\N	2027-01-02 15:45:18.292944+00	f	f	f
+6	2	t	mart.refunds	t	mart.refunds	\N	\N	\N	critical	t	f	1	2027-01-02 15:45:18.293897+00	2027-01-02 15:45:18.293897+00	6	1	\N	\N	2027-01-02 15:45:18.294072+00	f	f	f
+7	2	t	raw.orders	t	raw.orders	\N	\N	\N	critical	t	t	0	2027-01-02 15:45:18.30569+00	2027-01-02 15:45:18.30569+00	7	1	\N	\N	2027-01-02 15:45:18.305847+00	f	f	f
+8	5	t	planned	f	planned	\N	\N	\N	critical	t	t	0	2027-01-02 15:45:18.320276+00	2027-01-02 15:45:18.320276+00	8	1	\N	\N	2027-01-02 15:45:18.320437+00	f	f	f
 \.
 
 
@@ -270,7 +270,7 @@ volume	freshness	none	f
 --
 
 COPY epicenter_internal.hold (id, incident_id, purpose, event, owner, destination, reason, source_id, detail, held_at, held_until, outcome) FROM stdin;
-3	3	page	root_cause	*	bell	mute	1	noisy	2027-01-02 14:45:32.491987+00	2999-01-01 00:00:00+00	held
+3	3	page	root_cause	*	bell	mute	1	noisy	2027-01-02 15:45:18.295731+00	2999-01-01 00:00:00+00	held
 \.
 
 
@@ -278,9 +278,9 @@ COPY epicenter_internal.hold (id, incident_id, purpose, event, owner, destinatio
 -- Data for Name: import_check; Type: TABLE DATA; Schema: epicenter_internal; Owner: -
 --
 
-COPY epicenter_internal.import_check (source, subject, project, aspect, asset, monitor, column_name, kind, severity, message, details, firing, occurred_at, began_at, received_at) FROM stdin;
-openlineage	etl/load_ads		write job:etl/load_ads	job:etl/load_ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 14:45:32.345305+00
-openlineage	etl/load_ads		write mart.ads	mart.ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 14:45:32.345305+00
+COPY epicenter_internal.import_check (source, subject, project, aspect, asset, monitor, column_name, kind, severity, message, details, firing, occurred_at, began_at, received_at, heard) FROM stdin;
+openlineage	etl/load_ads		write job:etl/load_ads	job:etl/load_ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 15:45:18.189902+00	{1577836800000000}
+openlineage	etl/load_ads		write mart.ads	mart.ads	etl/load_ads		technical_error				f	2020-01-01 00:00:00+00	\N	2027-01-02 15:45:18.189902+00	{1577836800000000}
 \.
 
 
@@ -289,7 +289,7 @@ openlineage	etl/load_ads		write mart.ads	mart.ads	etl/load_ads		technical_error	
 --
 
 COPY epicenter_internal.import_source (source, format, last_report_at) FROM stdin;
-openlineage	openlineage	2027-01-02 14:45:32.343461+00
+openlineage	openlineage	2027-01-02 15:45:18.188468+00
 \.
 
 
@@ -298,11 +298,11 @@ openlineage	openlineage	2027-01-02 14:45:32.343461+00
 --
 
 COPY epicenter_internal.incident (id, status, root_failure_id, root_asset, root_kind, root_inferred, evidence, severity, title, description, assignee, alert_count, failing_assets, downstream_count, impact_score, opened_at, last_alert_at, acknowledged_at, snoozed_until, recovering_since, resolved_at, resolution, merged_into, split_from) FROM stdin;
-1	resolved	2	raw.users	\N	f	\N	critical	raw.users is failing	raw.users is failing, first seen at 2027-01-02 14:45 UTC. No failure upstream explains it. It feeds 3 assets, which affects finance.	\N	1	0	3	39	2027-01-02 14:45:32.396591+00	2027-01-02 14:45:32.396285+00	\N	\N	2027-01-02 14:45:32.480353+00	2027-01-02 14:45:32.480896+00	auto	\N	\N
-3	open	5	raw.events	\N	f	\N	critical	raw.events is failing	raw.events is failing, first seen at 2027-01-02 14:45 UTC. No failure upstream explains it. It feeds 1 asset.	\N	1	1	1	24	2027-01-02 14:45:32.48395+00	2027-01-02 14:45:32.483679+00	\N	\N	\N	\N	\N	\N	\N
-4	merged	6	mart.refunds	\N	f	\N	critical	mart.refunds is failing	Merged into incident 2.	\N	0	0	0	0	2027-01-02 14:45:32.490148+00	\N	\N	\N	\N	2027-01-02 14:45:32.521896+00	\N	2	\N
-2	acknowledged	7	raw.orders	\N	f	\N	critical	raw.orders is failing	raw.orders is failing, first seen at 2027-01-02 14:45 UTC. It is the likely cause of 2 other failures. It feeds 4 assets, which affects finance.	\N	3	3	4	41	2027-01-02 14:45:32.483888+00	2027-01-02 14:45:32.5216+00	2027-01-02 14:45:32.525265+00	\N	\N	\N	\N	\N	\N
-5	open	8	planned	\N	f	\N	critical	planned is failing	planned is failing, first seen at 2027-01-02 14:45 UTC. Lineage has no single asset of this name, so what it affects is not known.	\N	1	1	0	16	2027-01-02 14:45:32.552646+00	2027-01-02 14:45:32.552297+00	\N	\N	\N	\N	\N	\N	\N
+1	resolved	2	raw.users	\N	f	\N	critical	raw.users is failing	raw.users is failing, first seen at 2027-01-02 15:45 UTC. No failure upstream explains it. It feeds 3 assets, which affects finance.	\N	1	0	3	39	2027-01-02 15:45:18.247826+00	2027-01-02 15:45:18.247625+00	\N	\N	2027-01-02 15:45:18.288172+00	2027-01-02 15:45:18.288661+00	auto	\N	\N
+3	open	5	raw.events	\N	f	\N	critical	raw.events is failing	raw.events is failing, first seen at 2027-01-02 15:45 UTC. No failure upstream explains it. It feeds 1 asset.	\N	1	1	1	24	2027-01-02 15:45:18.293009+00	2027-01-02 15:45:18.292766+00	\N	\N	\N	\N	\N	\N	\N
+4	merged	6	mart.refunds	\N	f	\N	critical	mart.refunds is failing	Merged into incident 2.	\N	0	0	0	0	2027-01-02 15:45:18.294072+00	\N	\N	\N	\N	2027-01-02 15:45:18.305847+00	\N	2	\N
+2	acknowledged	7	raw.orders	\N	f	\N	critical	raw.orders is failing	raw.orders is failing, first seen at 2027-01-02 15:45 UTC. It is the likely cause of 2 other failures. It feeds 4 assets, which affects finance.	\N	3	3	4	41	2027-01-02 15:45:18.292944+00	2027-01-02 15:45:18.30569+00	2027-01-02 15:45:18.306818+00	\N	\N	\N	\N	\N	\N
+5	open	8	planned	\N	f	\N	critical	planned is failing	planned is failing, first seen at 2027-01-02 15:45 UTC. Lineage has no single asset of this name, so what it affects is not known.	\N	1	1	0	16	2027-01-02 15:45:18.320437+00	2027-01-02 15:45:18.320276+00	\N	\N	\N	\N	\N	\N	\N
 \.
 
 
@@ -337,7 +337,7 @@ COPY epicenter_internal.last_run (task, at) FROM stdin;
 COPY epicenter_internal.measurement (id, measured_at, value, margin, target_id, sample_percent, asset, metric, column_name, details, source, visible_to) FROM stdin;
 1	2020-01-01 00:00:00+00	1000	0	\N	\N	raw.orders	row_count		\N	\N	\N
 2	2020-01-02 00:00:00+00	1010	0	\N	\N	raw.orders	row_count		\N	\N	\N
-3	2027-01-02 14:45:32.455228+00	\N	0	1	\N	db1.public.payments	schema		{"id": "integer", "amount": "numeric"}	shape	\N
+3	2027-01-02 15:45:18.275098+00	\N	0	1	\N	db1.public.payments	schema		{"id": "integer", "amount": "numeric"}	shape	\N
 \.
 
 
@@ -346,13 +346,13 @@ COPY epicenter_internal.measurement (id, measured_at, value, margin, target_id, 
 --
 
 COPY epicenter_internal.message (id, key, incident_id, purpose, event, owner, destination, service, owners, about, lead, activity, fingerprint, severity, payload, created_at, awaited, status, reason, attempts, next_attempt_at, claimed_by, first_tried_at, finished_at, revision, opened_with, posted_channel, posted_ts, post_anew) FROM stdin;
-2	5cc0925c-8a15-43b8-9c54-78635f753e12	2	page	root_cause	*	bell	notify	{*}	{}	*	3	1690316878243928605	critical	{"text": "Root cause: mart.revenue, owned by finance. Opened 2027-01-02 14:45 UTC.\\n1 asset failing, 1 asset downstream.\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "root_cause", "owner": "finance", "title": "[critical] Incident 2: mart.revenue is failing", "assets": ["mart.revenue"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.revenue", "incident_id": 2, "root_inferred": false, "failing_assets": 1, "downstream_count": 1}	2027-01-02 14:45:32.491987+00	\N	sent	\N	1	2027-01-02 14:46:02.504036+00	\N	2027-01-02 14:45:32.504036+00	2027-01-02 14:45:32.504117+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-4	341bb016-3b0a-48cc-962d-8eda745c0764	4	page	root_cause	*	bell	notify	{*}	{}	*	5	-5469440286123357854	critical	{"text": "Root cause: mart.refunds. Opened 2027-01-02 14:45 UTC.\\n1 asset failing, 0 assets downstream.\\n- mart.refunds\\nMore: SELECT epicenter.summary(4);", "event": "root_cause", "owner": null, "title": "[critical] Incident 4: mart.refunds is failing", "assets": ["mart.refunds"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.refunds", "incident_id": 4, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:45:32.491987+00	\N	sent	\N	1	2027-01-02 14:46:02.504064+00	\N	2027-01-02 14:45:32.504064+00	2027-01-02 14:45:32.504144+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-1	0eb9e120-e419-42f2-95ab-2c2a0673ae1f	1	page	root_cause	*	bell	notify	{*}	{}	*	1	3228807425602100054	critical	{"text": "Root cause: raw.users, owned by ingest. Opened 2027-01-02 14:45 UTC.\\n1 asset failing, 3 assets downstream. Also affected: finance.\\n- raw.users\\nMore: SELECT epicenter.summary(1);", "event": "root_cause", "owner": "ingest", "title": "[critical] Incident 1: raw.users is failing", "assets": ["raw.users"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 1, "downstream_count": 3}	2027-01-02 14:45:32.416096+00	\N	sent	\N	1	2027-01-02 14:46:02.452933+00	\N	2027-01-02 14:45:32.452934+00	2027-01-02 14:45:32.453038+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-5	f616cda3-8b49-402a-8c16-295f8dbfb74e	1	resolved	resolved	*	bell	notify	{*}	{1}	*	2	659703477453536505	critical	{"text": "Every check has cleared, after 0 seconds.\\nRoot cause: raw.users, owned by ingest. Opened 2027-01-02 14:45 UTC.\\nMore: SELECT epicenter.summary(1);", "event": "resolved", "owner": "ingest", "title": "[resolved] Incident 1: raw.users is failing", "assets": [], "status": "resolved", "purpose": "resolved", "severity": "critical", "root_kind": null, "resolution": "auto", "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 0, "downstream_count": 3}	2027-01-02 14:45:32.491987+00	\N	sent	\N	1	2027-01-02 14:46:02.504083+00	\N	2027-01-02 14:45:32.504083+00	2027-01-02 14:45:32.504166+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-6	77cdcee1-4a3a-4945-a39e-e798b4c2329c	2	update	acknowledged	*	bell	notify	{*}	{2,4}	*	10	-4857840339518484453	critical	{"text": "Acknowledged by postgres.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:45 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "acknowledged", "owner": "ingest", "title": "[acknowledged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "acknowledged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:45:32.532741+00	\N	sent	\N	1	2027-01-02 14:46:02.535282+00	\N	2027-01-02 14:45:32.535282+00	2027-01-02 14:45:32.535344+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-7	2b756fb7-380b-4b8e-9622-a92e5da81b8e	4	update	merged	*	bell	notify	{*}	{4}	*	10	-4857840339518484453	critical	{"text": "Incident 4 is now part of incident 2, which belongs to ingest.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 14:45 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "merged", "owner": "ingest", "title": "[merged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "merged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 4, "merged_into": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 14:45:32.532741+00	\N	sent	\N	1	2027-01-02 14:46:02.535311+00	\N	2027-01-02 14:45:32.535311+00	2027-01-02 14:45:32.535373+00	b6c00a8f-8f57-47e3-bd8e-7dce9969c865	\N	\N	\N	f
-8	9881c23e-1343-43a3-adfc-5d54ec1f97c5	5	page	root_cause	*	bell	notify	{*}	{}	*	11	-1274905448632593277	critical	{"text": "Root cause: planned. Opened 2027-01-02 14:45 UTC.\\n1 asset failing, 0 assets downstream.\\n- planned\\nMore: SELECT epicenter.summary(5);", "event": "root_cause", "owner": null, "title": "[critical] Incident 5: planned is failing", "assets": ["planned"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "planned", "incident_id": 5, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 14:45:32.560294+00	\N	pending	\N	0	-infinity	\N	\N	\N	\N	\N	\N	\N	f
+2	15e545b6-0c51-4112-b44f-4bc6d26ac187	2	page	root_cause	*	bell	notify	{*}	{}	*	3	1690316878243928605	critical	{"text": "Root cause: mart.revenue, owned by finance. Opened 2027-01-02 15:45 UTC.\\n1 asset failing, 1 asset downstream.\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "root_cause", "owner": "finance", "title": "[critical] Incident 2: mart.revenue is failing", "assets": ["mart.revenue"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.revenue", "incident_id": 2, "root_inferred": false, "failing_assets": 1, "downstream_count": 1}	2027-01-02 15:45:18.295731+00	\N	sent	\N	1	2027-01-02 15:45:48.303105+00	\N	2027-01-02 15:45:18.303106+00	2027-01-02 15:45:18.303187+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+4	86989d37-a3e4-4de7-a2bf-ab9d5a850d7f	4	page	root_cause	*	bell	notify	{*}	{}	*	5	-5469440286123357854	critical	{"text": "Root cause: mart.refunds. Opened 2027-01-02 15:45 UTC.\\n1 asset failing, 0 assets downstream.\\n- mart.refunds\\nMore: SELECT epicenter.summary(4);", "event": "root_cause", "owner": null, "title": "[critical] Incident 4: mart.refunds is failing", "assets": ["mart.refunds"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "mart.refunds", "incident_id": 4, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 15:45:18.295731+00	\N	sent	\N	1	2027-01-02 15:45:48.303135+00	\N	2027-01-02 15:45:18.303135+00	2027-01-02 15:45:18.303216+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+1	a13d0c76-18c6-4bc9-a46d-124f2c23fc1c	1	page	root_cause	*	bell	notify	{*}	{}	*	1	3228807425602100054	critical	{"text": "Root cause: raw.users, owned by ingest. Opened 2027-01-02 15:45 UTC.\\n1 asset failing, 3 assets downstream. Also affected: finance.\\n- raw.users\\nMore: SELECT epicenter.summary(1);", "event": "root_cause", "owner": "ingest", "title": "[critical] Incident 1: raw.users is failing", "assets": ["raw.users"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 1, "downstream_count": 3}	2027-01-02 15:45:18.257699+00	\N	sent	\N	1	2027-01-02 15:45:48.273169+00	\N	2027-01-02 15:45:18.273169+00	2027-01-02 15:45:18.273241+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+5	777a1c87-5f2e-456e-b23c-e76fe21a5cea	1	resolved	resolved	*	bell	notify	{*}	{1}	*	2	659703477453536505	critical	{"text": "Every check has cleared, after 0 seconds.\\nRoot cause: raw.users, owned by ingest. Opened 2027-01-02 15:45 UTC.\\nMore: SELECT epicenter.summary(1);", "event": "resolved", "owner": "ingest", "title": "[resolved] Incident 1: raw.users is failing", "assets": [], "status": "resolved", "purpose": "resolved", "severity": "critical", "root_kind": null, "resolution": "auto", "root_asset": "raw.users", "incident_id": 1, "root_inferred": false, "failing_assets": 0, "downstream_count": 3}	2027-01-02 15:45:18.295731+00	\N	sent	\N	1	2027-01-02 15:45:48.303154+00	\N	2027-01-02 15:45:18.303154+00	2027-01-02 15:45:18.303238+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+6	acfcc89b-769d-4ede-830d-feb4ec051d51	2	update	acknowledged	*	bell	notify	{*}	{2,4}	*	10	-4857840339518484453	critical	{"text": "Acknowledged by postgres.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 15:45 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "acknowledged", "owner": "ingest", "title": "[acknowledged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "acknowledged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 15:45:18.309245+00	\N	sent	\N	1	2027-01-02 15:45:48.311673+00	\N	2027-01-02 15:45:18.311673+00	2027-01-02 15:45:18.311736+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+7	8885e210-f9f5-4f98-aec7-7d8449160041	4	update	merged	*	bell	notify	{*}	{4}	*	10	-4857840339518484453	critical	{"text": "Incident 4 is now part of incident 2, which belongs to ingest.\\nRoot cause: raw.orders, owned by ingest. Opened 2027-01-02 15:45 UTC.\\n3 assets failing, 4 assets downstream. Also affected: finance.\\n- raw.orders\\n- mart.refunds\\n- mart.revenue: tabs and lines \\\\ kept\\nMore: SELECT epicenter.summary(2);", "event": "merged", "owner": "ingest", "title": "[merged] Incident 2: raw.orders is failing", "assets": ["raw.orders", "mart.refunds", "mart.revenue"], "status": "merged", "purpose": "update", "severity": "critical", "root_kind": null, "root_asset": "raw.orders", "incident_id": 4, "merged_into": 2, "root_inferred": false, "failing_assets": 3, "downstream_count": 4}	2027-01-02 15:45:18.309245+00	\N	sent	\N	1	2027-01-02 15:45:48.311703+00	\N	2027-01-02 15:45:18.311704+00	2027-01-02 15:45:18.311766+00	51dba77d-7d33-426a-8c02-f4e964c57af0	\N	\N	\N	f
+8	84f4a516-3bd7-43fc-b96e-e36d5ada8c0b	5	page	root_cause	*	bell	notify	{*}	{}	*	11	-1274905448632593277	critical	{"text": "Root cause: planned. Opened 2027-01-02 15:45 UTC.\\n1 asset failing, 0 assets downstream.\\n- planned\\nMore: SELECT epicenter.summary(5);", "event": "root_cause", "owner": null, "title": "[critical] Incident 5: planned is failing", "assets": ["planned"], "status": "open", "purpose": "page", "severity": "critical", "root_kind": null, "root_asset": "planned", "incident_id": 5, "root_inferred": false, "failing_assets": 1, "downstream_count": 0}	2027-01-02 15:45:18.321054+00	\N	pending	\N	0	-infinity	\N	\N	\N	\N	\N	\N	\N	f
 \.
 
 
@@ -393,7 +393,7 @@ COPY epicenter_internal.model_work (incident_id, purpose, noticed_at) FROM stdin
 --
 
 COPY epicenter_internal.mute (id, asset, monitor, until, reason, created_by, created_at, lifted_by) FROM stdin;
-1	raw.events	\N	2999-01-01 00:00:00+00	noisy	postgres	2027-01-02 14:45:32.337316+00	\N
+1	raw.events	\N	2999-01-01 00:00:00+00	noisy	postgres	2027-01-02 15:45:18.186991+00	\N
 \.
 
 
@@ -452,7 +452,7 @@ COPY epicenter_internal.observer_series (target_id, rule_id, metric, column_name
 --
 
 COPY epicenter_internal.observer_target (id, observer_id, asset, schema_name, table_name, added_at, ran_at, failures, error, sample_percent, fingerprint, changed_at) FROM stdin;
-1	1	db1.public.payments	public	payments	2027-01-02 14:45:32.358379+00	2027-01-02 14:45:32.470494+00	0	\N	\N	\N	\N
+1	1	db1.public.payments	public	payments	2027-01-02 15:45:18.212373+00	2027-01-02 15:45:18.286321+00	0	\N	\N	\N	\N
 \.
 
 
@@ -495,8 +495,8 @@ night shift	{1,2,3}	22:00:00	23:00:00	Europe/Berlin
 --
 
 COPY epicenter_internal.origin (id, source, scope, imported, refreshed_at) FROM stdin;
-1	manual		f	2027-01-02 14:45:32.206754+00
-2	openlineage	etl/load_ads	t	2027-01-02 14:45:32.343071+00
+1	manual		f	2027-01-02 15:45:18.032419+00
+2	openlineage	etl/load_ads	t	2027-01-02 15:45:18.187975+00
 \.
 
 
