@@ -143,7 +143,7 @@ def churn(db: Database, graph: Graph) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="run the shapes whose title has this")
+    parser.add_argument("--only", default="", help="run the shapes whose title has this, or 'alert'")
     parser.add_argument("--shrink", type=int, default=1, help="divide every size by this")
     options = parser.parse_args()
     with bench.server({"autovacuum": "off"}) as cluster:
@@ -155,7 +155,7 @@ def main() -> None:
                 rows.append([title, f"{size:,}", *(f"{b:,.0f} ({b / max(a, 1):.0f}x)" for a, b in zip(small, large))])
         print(f"{bench.machine(cluster)}. Processor milliseconds, and the growth from a quarter of the size.")
         bench.print_table("Shapes", ["Shape", "Size", *STEPS], rows)
-        if not options.only:
+        if options.only in "one alert":
             header = ["Assets", "New connection", "After a new edge", "Otherwise"]
             bench.print_table("One alert, in milliseconds", header, [
                 churn(cluster.create_database(), warehouse.layered(size, size // 20))

@@ -17,7 +17,7 @@ using OriginId = std::int32_t;
 
 inline constexpr OriginId no_origin = 0;
 inline constexpr std::string_view manual_source = "manual";
-inline constexpr std::int64_t max_assets = 1'000'000;
+inline constexpr std::int64_t max_assets = 2'000'000;
 inline constexpr std::int64_t max_edges = 5'000'000;
 
 // Throws if `count` assets or edges are more than `limit`.
