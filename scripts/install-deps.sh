@@ -56,7 +56,7 @@ packages_for() {
       ;;
     bench)
       packages_for demo
-      echo python3-psycopg
+      echo python3-psycopg prometheus-alertmanager
       postgres_package postgresql-MAJOR-pgrouting
       ;;
     test)
