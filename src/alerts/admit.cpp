@@ -1,6 +1,4 @@
 // The row trigger that checks each new alert and stores its words in our spelling.
-#include <chrono>
-
 #include "alerts/rows.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -36,11 +34,8 @@ void check_confidence(const pg::Row& row) {
               "confidence " + std::string{row[column::confidence].text()} + " is out of range: use 0 to 100");
 }
 
-// Far-off times are mistakes, such as milliseconds read as seconds, and would overflow our arithmetic.
 void check_time(const pg::Row& row) {
-  using namespace std::chrono;
-  const Time at = row.get<Time>(column::occurred_at);
-  if (at >= sys_days{1y / 1 / 1} && at < sys_days{10000y / 1 / 1}) return;
+  if (in_years_1_to_9999(row.get<Time>(column::occurred_at))) return;
   throw Error(sqlstate::invalid_value, "occurred_at " + in_quotes(row[column::occurred_at].text()) +
                                            " is out of range: use a time in the years 1 to 9999");
 }

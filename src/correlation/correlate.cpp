@@ -2,7 +2,6 @@
 // draft. It takes no lock and updates no row.
 #include "alerts/rows.hpp"
 #include "core/grouping/record.hpp"
-#include "core/grouping/regroup.hpp"
 #include "correlation/settle.hpp"
 #include "pg/call.hpp"
 #include "pg/job.hpp"

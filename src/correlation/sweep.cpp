@@ -60,9 +60,8 @@ const pg::Job settle_job{"settle", settling_due, run_settling};
 const pg::Job sweep_job{"sweep", sweep_due, run_sweep};
 
 EPICENTER_FUNCTION(sweep)(pg::Call& call) {
-  using namespace std::chrono;
   const Time as_of = call.arg<Time>(0);
-  if (as_of < sys_days{1y / 1 / 1} || as_of >= sys_days{10000y / 1 / 1}) {
+  if (!in_years_1_to_9999(as_of)) {
     throw Error(sqlstate::invalid_value, "as_of " + std::string{call.field(0).text()} +
                                              " is out of range: use a time in the years 1 to 9999");
   }

@@ -37,7 +37,7 @@ void check_sizes(const pg::Row& row) {
 
 // A row from the future would stay the latest, and hide every real one until its day came.
 void check_time(Time measured_at) {
-  if (detectors::is_ordinary(measured_at) && measured_at <= pg::clock_time() + std::chrono::days{1}) return;
+  if (in_years_1_to_9999(measured_at) && measured_at <= pg::clock_time() + std::chrono::days{1}) return;
   throw Error(sqlstate::invalid_value, "measured_at is before the year 1, or more than a day ahead", {},
               "Give the time at which the value was measured.");
 }

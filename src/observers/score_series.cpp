@@ -21,7 +21,7 @@ EPICENTER_FUNCTION(score_series)(pg::Call& call) {
                 {}, "Give one value for each time.");
   }
   for (const auto& time : times) {
-    if (!time || !detectors::is_ordinary(*time)) {
+    if (!time || !in_years_1_to_9999(*time)) {
       throw Error(sqlstate::invalid_value, "times holds a NULL, or a time outside the years 1 to 9999");
     }
   }

@@ -27,12 +27,6 @@ enum class Lesson {
   accept,  // all of it: a person has said that it was no fault
 };
 
-// Detectors take only times that a calendar can hold.
-inline bool is_ordinary(Time time) {
-  using namespace std::chrono;
-  return time >= sys_days{1y / 1 / 1} && time < sys_days{10000y / 1 / 1};
-}
-
 struct Point {
   Time at;
   double value = 0;
